@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.20)
+project(tarn C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+set(TARN_SANITIZE "" CACHE STRING "What to pass to -fsanitize in the debug build, such as thread")
+option(TARN_WERROR "Treat warnings as errors" OFF)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-g -Wall -Wextra -Wconversion $<$<BOOL:${TARN_WERROR}>:-Werror>)
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS native/src/*.c)
+
+# The library that goes into the jar.
+add_library(tarn SHARED ${sources})
+target_include_directories(tarn PUBLIC native/include)
+target_compile_definitions(tarn PRIVATE NDEBUG)
+target_compile_options(tarn PRIVATE -O2 -fno-semantic-interposition)
+set_target_properties(tarn PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/linux-${CMAKE_SYSTEM_PROCESSOR})
+target_link_libraries(tarn PRIVATE Threads::Threads)
+# nodelete: threads run our exit hook after a class loader is gone. now: no lazy binding, which
+# takes a lock.
+target_link_options(tarn PRIVATE -Wl,-z,nodelete -Wl,-z,now
+  -Wl,--version-script=${PROJECT_SOURCE_DIR}/native/exports.map)
+
+enable_testing()
+add_subdirectory(native/test)

@@ -1,0 +1,74 @@
+#include "custody.h"
+
+#include "chunk.h"
+#include "units.h"
+
+// Relaxed: the caller's block or its owner reference already keeps the count above zero.
+static void pin(chunk *chunk) { FETCH(add, &chunk->references, 1, relaxed); }
+
+// Every release of a small chunk goes through here.
+static void unreference(chunk *chunk) {
+  if (FETCH(sub, &chunk->references, 1, acq_rel) != 1) return;
+  assert(chunk_is_drained(chunk));
+  units_release(chunk, 0);
+}
+
+// A freer publishes and then reads `parked`; the owner parks and then reads the remote channel.
+// All four are sequentially consistent, so at least one of them sees the other and gets here.
+static void wake(chunk *chunk) {
+  if (!LOAD(&chunk->parked, seq_cst) || !EXCHANGE(&chunk->parked, false, acquire)) return;
+  chain *chains = LOAD(&chunk->home->target, relaxed);
+  chain_push(&chains[chunk_class(chunk)], chunk);
+}
+
+void chunk_park(chunk *chunk, inbox *home) {
+  assert(!chunk_has_warm(chunk) && !chunk_has_cold(chunk));
+  chunk->home = home;
+  pin(chunk);
+  STORE(&chunk->parked, true, seq_cst);
+  uint64_t waiting = 0;
+  for (unsigned word = 0; word < BLOCK_WORDS; word++) {
+    waiting |= LOAD(&chunk->remote[word], seq_cst);
+  }
+  if (waiting != 0) wake(chunk);
+  unreference(chunk);
+}
+
+void chunk_free_remotely(chunk *chunk, const uint64_t blocks[BLOCK_WORDS]) {
+  // Once the blocks are published the chunk may drain; the pin keeps it from being recycled.
+  pin(chunk);
+  for (unsigned word = 0; word < BLOCK_WORDS; word++) {
+    if (blocks[word] != 0) FETCH(or, &chunk->remote[word], blocks[word], seq_cst);
+  }
+  wake(chunk);
+  unreference(chunk);
+}
+
+// Returns whether the chunk is to be released.
+static bool scrub_chunk(chunk *chunk, sweep *sweep) {
+  chunk_collect(chunk);
+  bool drained = chunk_is_drained(chunk);
+  // Whole units serve any size, so they are purged last, by units_purge.
+  if (drained && !sweep->aged) return true;
+  if (sweep->purged < sweep->max_bytes) {
+    sweep->purged += chunk_purge(chunk, sweep->budget, sweep->aged);
+  }
+  // A drained chunk that was in use lately stays with its class: a pulsing load will be back.
+  return drained && !chunk_has_warm(chunk);
+}
+
+void chain_scrub(chain *from, chain *to, sweep *sweep) {
+  chunk_list warm = {0};
+  chunk_list cold = {0};
+  chunk *next = NULL;
+  for (chunk *each = chain_detach(from); each != NULL; each = next) {
+    next = chain_after(each);
+    if (scrub_chunk(each, sweep)) {
+      unreference(each);
+    } else {
+      list_append(chunk_has_warm(each) ? &warm : &cold, each);
+    }
+  }
+  chain_push_all(to, cold);
+  chain_push_all(to, warm);  // on top, so that they are adopted first
+}

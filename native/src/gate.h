@@ -1,0 +1,49 @@
+// Keeps an owner's fast path and a trimmer apart, with all the cost on the trimmer's side; model:
+// docs/models/Takeover.tla.
+//
+//   owner                       trimmer, holding the thread heap's lock
+//     busy = 1                    key = shut
+//     if key is the heap's:       membarrier
+//       work                      if not busy: work
+//     busy = 0                    key = the heap's
+//
+// membarrier stands in for the fence that the owner omits between its store and its load. Where
+// the kernel refuses it, the key carries GATE_FENCED, and the owner pays for a real fence.
+#pragma once
+
+#include "os.h"
+
+#define GATE_FENCED ((uint64_t)1 << 15)  // in a handle's index field, above every index
+#define GATE_SHUT UINT64_MAX
+
+typedef struct gate {
+  _Atomic uint64_t key;  // the heap's handle, or GATE_SHUT
+  _Atomic bool busy;
+} gate;
+
+// The owner's side; wait-free. Call gate_leave whatever this returns.
+ALWAYS_INLINE bool gate_enter(gate *gate, uint64_t handle) {
+  STORE(&gate->busy, true, relaxed);
+  atomic_signal_fence(memory_order_seq_cst);
+  // Acquire: pairs with gate_open, after which the trimmer's changes are ours to see.
+  uint64_t key = LOAD(&gate->key, acquire);
+  if (likely(key == handle)) return true;
+  if (key != (handle | GATE_FENCED)) return false;
+  STORE(&gate->busy, true, seq_cst);
+  return LOAD(&gate->key, seq_cst) == key;
+}
+
+ALWAYS_INLINE void gate_leave(gate *gate) { STORE(&gate->busy, false, release); }
+
+static inline void gate_open(gate *gate, uint64_t handle) {
+  STORE(&gate->key, os_has_membarrier ? handle : handle | GATE_FENCED, release);
+}
+
+static inline void gate_shut(gate *gate) { STORE(&gate->key, GATE_SHUT, seq_cst); }
+
+// One call serves any number of shut gates.
+static inline void gates_fence(void) {
+  if (os_has_membarrier) os_membarrier();
+}
+
+static inline bool gate_is_busy(gate *gate) { return LOAD(&gate->busy, seq_cst); }

@@ -1,0 +1,59 @@
+// Regions: ranges of address space, cut into units, with their metadata in a second mapping.
+// Neither is ever unmapped, because a stale view or a stale lookup must not crash. A closed heap's
+// regions wait in a pool for the next heap.
+#pragma once
+
+#include "descriptor.h"
+
+#define GRANULE_SHIFT 26  // regions start and end on multiples of 64 MiB
+#define GRANULE_SIZE ((uint64_t)1 << GRANULE_SHIFT)
+#define GRANULE_COUNT ((uint64_t)1 << (48 - GRANULE_SHIFT))
+#define GROUP_UNITS 64
+
+// One bit for each of 64 units. Only `claimed` confers rights; the other two are hints.
+typedef struct unit_group {
+  _Atomic uint64_t claimed;
+  _Atomic uint64_t warm;   // was released with committed pages
+  _Atomic uint64_t idle;   // has stayed unclaimed since the last aged trim
+  _Atomic bool described;  // the group's descriptors are charged to the heap
+} unit_group;
+
+typedef struct region {
+  uint64_t base;
+  uint64_t unit_count;
+  chunk *chunks;
+  _Atomic uint64_t *words;  // for each unit: epoch and back offset (lookup.h), or 0
+  uint16_t *pages;          // for each unit: its committed pages; belongs to whoever claimed it
+  unit_group *groups;
+  uint64_t table_bytes;  // this header, words, pages and groups
+  _Atomic(struct region *) next;
+
+  _Alignas(CACHE_LINE) _Atomic uint64_t epoch;  // never reset, so it stays unique across heaps
+  _Atomic int64_t free_units;                   // a hint, for skipping full regions
+} region;
+
+extern _Atomic(region *) region_of_granule[GRANULE_COUNT];
+
+// Wait-free. Returns NULL for an address that no heap ever had.
+ALWAYS_INLINE region *region_at(uint64_t address) {
+  uint64_t granule = address >> GRANULE_SHIFT;
+  // Acquire: pairs with the release that registers a new region.
+  return likely(granule < GRANULE_COUNT) ? LOAD(&region_of_granule[granule], acquire) : NULL;
+}
+
+ALWAYS_INLINE uint64_t unit_at(const region *region, uint64_t address) {
+  return (address - region->base) >> UNIT_SHIFT;
+}
+
+// Wait-free. `link` names a chunk of now or of the past.
+ALWAYS_INLINE chunk *chunk_at(chunk_link link) {
+  uint64_t address = (uint64_t)link << UNIT_SHIFT;
+  region *region = region_at(address);
+  return &region->chunks[unit_at(region, address)];
+}
+
+// Returns an empty region of at least `size` bytes, or NULL.
+region *region_take(uint64_t size);
+
+// Purges the whole region and pools it. Nobody may hold any of its units.
+void region_retire(region *retired);

@@ -1,0 +1,39 @@
+#include "size_class.h"
+
+#include "tarn.h"
+
+size_class size_classes[CLASS_COUNT];
+uint8_t class_of_step[SMALL_STEPS];
+
+// Enough blocks that a chunk change is rare, in a chunk small enough to drain.
+#define WANTED_BLOCKS 32
+#define MAX_CHUNK_UNITS 16
+
+// A stack of n blocks takes the slow path about once in (n / 2)^2 random operations.
+#define STACK_BYTES (512 * KIB)
+
+static bool is_class(unsigned step) {
+  uint64_t size = step_size(step);
+  uint64_t power = (uint64_t)1 << highest_bit(size - 1);
+  return size <= 256 || size % (power / 8) == 0 || step_size(step - 1) == power;
+}
+
+static size_class describe(uint64_t size) {
+  uint64_t room = min_of(round_up(size * WANTED_BLOCKS, UNIT_SIZE), MAX_CHUNK_UNITS * UNIT_SIZE);
+  uint64_t blocks = min_of(room / size, MAX_BLOCKS);
+  return (size_class){
+      .size = (uint32_t)size,
+      .blocks = (uint16_t)blocks,
+      .units = (uint8_t)(round_up(blocks * size, UNIT_SIZE) / UNIT_SIZE),
+      .stack = (uint8_t)max_of(2, min_of(STACK_BYTES / size, MAX_STACK)),
+  };
+}
+
+void size_classes_init(void) {
+  unsigned count = 0;
+  for (unsigned step = 0; step < SMALL_STEPS; step++) {
+    class_of_step[step] = (uint8_t)count;
+    if (is_class(step)) size_classes[count++] = describe(step_size(step));
+  }
+  assert(count == CLASS_COUNT && size_classes[count - 1].size == TARN_MAX_SMALL_SIZE);
+}

@@ -1,0 +1,151 @@
+// Sizes, alignments, growth and bad input, on one thread.
+#include <string.h>
+
+#include "size_class.h"
+#include "support.h"
+
+static int64_t heap;
+
+static void every_size_gets_the_tightest_class(void) {
+  double waste = 0;
+  for (uint64_t size = 1; size <= TARN_MAX_SMALL_SIZE; size++) {
+    unsigned index = class_of_step[step_of(last_byte(size, 1))];
+    CHECK(size_classes[index].size >= size);
+    CHECK(index == 0 || size_classes[index - 1].size < size);
+    waste += (double)(size_classes[index].size - size) / size_classes[index].size;
+  }
+  CHECK(waste / TARN_MAX_SMALL_SIZE < 0.05);
+  CHECK(size_classes[class_of_step[step_of(last_byte(16639, 1))]].size == 16896);
+}
+
+static void size_zero_gets_a_block_of_its_own(void) {
+  int64_t first = allocate(heap, 0);
+  int64_t second = allocate(heap, 0);
+  CHECK(first > 0 && second > 0 && first != second);
+  CHECK(release(heap, first) == TARN_OK && release(heap, second) == TARN_OK);
+}
+
+static void every_alignment_holds_at_every_size(void) {
+  uint64_t seed = 1;
+  for (int64_t alignment = 1; alignment <= TARN_MAX_ALIGNMENT; alignment *= 2) {
+    int64_t blocks[40];
+    for (unsigned index = 0; index < 40; index++) {
+      int64_t size = random_size(&seed, MB(1));
+      blocks[index] = allocate_aligned(heap, size, alignment);
+      CHECK(blocks[index] > 0 && blocks[index] % alignment == 0 && blocks[index] % 16 == 0);
+      mark(blocks[index], size);
+    }
+    tarn_heap_validate(heap);
+    for (unsigned index = 0; index < 40; index++) release_marked(heap, blocks[index]);
+  }
+}
+
+static void bad_requests_are_refused(void) {
+  CHECK(allocate(heap, -1) == TARN_BAD_SIZE && allocate(heap, INT64_MIN) == TARN_BAD_SIZE);
+  CHECK(allocate(heap, TARN_MAX_SIZE + 1) == TARN_BAD_SIZE);
+  CHECK(allocate(heap, INT64_MAX) == TARN_BAD_SIZE);
+  int64_t alignments[] = {0, -8, 3, 48, 2 * TARN_MAX_ALIGNMENT, INT64_MIN};
+  for (unsigned index = 0; index < 6; index++) {
+    CHECK(allocate_aligned(heap, 64, alignments[index]) == TARN_BAD_ALIGNMENT);
+  }
+  int64_t handles[] = {0, -1, heap + 65536, heap | 32768, INT64_MAX};
+  for (unsigned index = 0; index < 5; index++) CHECK(allocate(handles[index], 8) == TARN_CLOSED);
+}
+
+static void bad_frees_change_nothing(void) {
+  int64_t other = open_heap(NO_LIMIT);
+  int64_t sizes[] = {16, 48, 5000, KB(200), MB(1), MB(100)};
+  for (unsigned index = 0; index < 6; index++) {
+    int64_t address = allocate_marked(heap, sizes[index]);
+    CHECK(release(heap, address + 8) == TARN_INTERIOR);
+    CHECK(release(heap, address + sizes[index] - 1) == TARN_INTERIOR);
+    CHECK(release(other, address) == TARN_OTHER_HEAP);
+    release_marked(heap, address);
+    int64_t again = release(heap, address);
+    CHECK(again == TARN_NOT_LIVE || (again == TARN_FOREIGN && sizes[index] == MB(100)));
+    tarn_heap_validate(heap);
+    (void)trim_now(heap);
+    CHECK(release(heap, address) == TARN_FOREIGN);
+  }
+  int64_t tiny = allocate(heap, 16);
+  CHECK(release(heap, tiny + 16) == TARN_NOT_LIVE);             // never handed out
+  CHECK(release(heap, tiny + (int64_t)16 * MAX_BLOCKS) == TARN_INTERIOR);  // past the last block
+  CHECK(release(heap, tiny) == TARN_OK);
+  int64_t foreign[] = {0, 1, -1, INT64_MIN, INT64_MAX, (int64_t)&other};
+  for (unsigned index = 0; index < 6; index++) CHECK(release(heap, foreign[index]) == TARN_FOREIGN);
+  close_empty(other);
+}
+
+static void blocks_past_four_gibibytes_work(void) {
+  int64_t size = MB(5 * 1024);
+  int64_t address = tarn_allocate(heap, size, 1, TARN_ZEROED, NO_LIMIT);
+  CHECK(address > 0 && tarn_block_size(heap, address) == size);
+  CHECK(((char *)address)[size - 1] == 0);
+  CHECK(release(heap, address + MB(4096)) == TARN_INTERIOR);
+  tarn_heap_validate(heap);
+  CHECK(release(heap, address) == TARN_OK);
+  CHECK(trim_now(heap) >= size);
+}
+
+static void zeroed_blocks_are_zero_when_reused(void) {
+  uint64_t seed = 2;
+  for (unsigned round = 0; round < 200; round++) {
+    int64_t size = random_size(&seed, MB(1));
+    char *bytes = (char *)tarn_allocate(heap, size, 1, TARN_ZEROED, NO_LIMIT);
+    CHECK(bytes[0] == 0 && memcmp(bytes, bytes + 1, (size_t)size - 1) == 0);
+    memset(bytes, 0xff, (size_t)tarn_block_size(heap, (int64_t)bytes));
+    CHECK(release(heap, (int64_t)bytes) == TARN_OK);
+    if (round % 16 == 0) (void)tarn_heap_trim(heap, TARN_TRIM_NOW, KB(100));
+  }
+}
+
+static void a_large_block_grows_in_place_until_it_meets_another(void) {
+  int64_t own = open_heap(MB(16));
+  int64_t address = tarn_allocate(own, KB(40), 1, TARN_GROWING, NO_LIMIT);
+  mark(address, KB(40));
+  CHECK(tarn_extend(own, address, MB(2), MB(1)) == TARN_OVER_CEILING);
+  CHECK(tarn_block_size(own, address) < MB(2));
+  tarn_heap_validate(own);
+  CHECK(tarn_extend(own, address, MB(2), NO_LIMIT) == TARN_OK);
+  CHECK(tarn_block_size(own, address) == MB(2));
+  int64_t neighbour = allocate_marked(own, 100);
+  CHECK(tarn_extend(own, address, MB(3), NO_LIMIT) == TARN_NO_ROOM);
+  CHECK(tarn_extend(own, neighbour, 200, NO_LIMIT) == TARN_NO_ROOM);
+  tarn_heap_validate(own);
+  release_marked(own, neighbour);
+  release_marked(own, address);
+  close_empty(own);
+}
+
+static void a_freed_large_block_comes_back_on_the_fast_path(void) {
+  int64_t address = allocate(heap, KB(900));
+  CHECK(tarn_try_free(heap, address) == TARN_OK);
+  CHECK(tarn_try_allocate(heap, KB(900), 1) == address);
+  CHECK(release(heap, address) == TARN_OK);
+}
+
+static void stale_writes_cannot_reach_metadata(void) {
+  uint64_t seed = 3;
+  for (unsigned round = 0; round < 500; round++) {
+    int64_t size = random_size(&seed, KB(512));
+    int64_t address = allocate(heap, size);
+    CHECK(release(heap, address) == TARN_OK);
+    memset((void *)address, 0xa5, (size_t)size);
+  }
+  tarn_heap_validate(heap);
+}
+
+int main(void) {
+  heap = open_heap(NO_LIMIT);
+  RUN(every_size_gets_the_tightest_class);
+  RUN(size_zero_gets_a_block_of_its_own);
+  RUN(every_alignment_holds_at_every_size);
+  RUN(bad_requests_are_refused);
+  RUN(bad_frees_change_nothing);
+  RUN(blocks_past_four_gibibytes_work);
+  RUN(zeroed_blocks_are_zero_when_reused);
+  RUN(a_large_block_grows_in_place_until_it_meets_another);
+  RUN(a_freed_large_block_comes_back_on_the_fast_path);
+  RUN(stale_writes_cannot_reach_metadata);
+  close_empty(heap);
+}

@@ -1,0 +1,45 @@
+// What the C tests share. They are built with assertions on, and any failure aborts.
+#pragma once
+
+#include <stdio.h>
+
+#include "base.h"
+#include "tarn.h"
+#include "validate.h"
+
+#define NO_LIMIT INT64_MAX
+#define KB(n) ((int64_t)(n) << 10)
+#define MB(n) ((int64_t)(n) << 20)
+
+#define RUN(test) (puts(#test), (void)fflush(stdout), (test)())
+#define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)
+void check(bool holds, const char *text, const char *file, int line);
+
+int64_t open_heap(int64_t limit);
+
+// Validates the heap, checks that nothing is live, and closes it.
+void close_empty(int64_t heap);
+
+// The fast path and then the slow one, as Java calls them. These return a status on failure.
+int64_t allocate_aligned(int64_t heap, int64_t size, int64_t alignment);
+int64_t allocate(int64_t heap, int64_t size);
+int64_t release(int64_t heap, int64_t address);
+
+// A block that carries its size and a pattern on every page, and the check of both.
+int64_t allocate_marked(int64_t heap, int64_t size);
+void mark(int64_t address, int64_t size);
+void release_marked(int64_t heap, int64_t address);
+
+tarn_stats stats_of(int64_t heap);
+int64_t live_blocks(int64_t heap);
+int64_t data_bytes(int64_t heap);  // committed, less metadata
+int64_t trim_now(int64_t heap);
+int64_t trim_aged(int64_t heap);
+
+// splitmix64, by Steele, Lea and Flood.
+uint64_t next_random(uint64_t *state);
+// Between 16 and `most`, with each doubling about as likely as any other.
+int64_t random_size(uint64_t *state, int64_t most);
+
+// Runs `body(0)` to `body(count - 1)` on threads of their own, and waits until they have exited.
+void run_threads(unsigned count, void (*body)(unsigned));
