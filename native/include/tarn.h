@@ -42,6 +42,9 @@ enum tarn_trim_mode {
 // Larger blocks take whole units of their own.
 #define TARN_MAX_SMALL_SIZE (264LL * 1024)
 
+// Above this size, a TARN_GROWING block takes whole units too.
+#define TARN_MIN_GROWING_SIZE (32LL * 1024)
+
 // Counts are exact at rest. While threads run, no difference of them is negative.
 typedef struct tarn_stats {
   int64_t allocations;

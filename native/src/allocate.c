@@ -104,7 +104,7 @@ int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t f
   thread_heap *local = NULL;
   int status = thread_heap_lock((uint64_t)handle, &local);
   if (status != TARN_OK) return status;
-  uint64_t most_small = (flags & TARN_GROWING) != 0 ? MIN_GROWING_SIZE : TARN_MAX_SMALL_SIZE;
+  uint64_t most_small = (flags & TARN_GROWING) != 0 ? TARN_MIN_GROWING_SIZE : TARN_MAX_SMALL_SIZE;
   bool small =
       request.alignment <= UNIT_SIZE && last_byte(request.size, request.alignment) < most_small;
   int64_t result = small ? allocate_small(local, request) : allocate_large(local, request);

@@ -3,9 +3,6 @@
 
 #include "heap.h"
 
-// A growing block above this size gets units of its own, so that it can go on growing in place.
-#define MIN_GROWING_SIZE (UNIT_SIZE / 2)
-
 typedef struct request {
   uint64_t size;
   uint64_t alignment;

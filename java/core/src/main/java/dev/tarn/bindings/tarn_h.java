@@ -827,5 +827,14 @@ public class tarn_h extends tarn_h$shared {
     public static long TARN_MAX_SMALL_SIZE() {
         return TARN_MAX_SMALL_SIZE;
     }
+    private static final long TARN_MIN_GROWING_SIZE = 32768L;
+    /**
+     * {@snippet lang=c :
+     * #define TARN_MIN_GROWING_SIZE 32768
+     * }
+     */
+    public static long TARN_MIN_GROWING_SIZE() {
+        return TARN_MIN_GROWING_SIZE;
+    }
 }
 

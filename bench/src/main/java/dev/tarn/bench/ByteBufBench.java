@@ -1,0 +1,125 @@
+package dev.tarn.bench;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import org.jctools.queues.atomic.SpscAtomicArrayQueue;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+
+/** One operation allocates a ByteBuf, writes to it and releases one. Every buffer escapes. */
+@State(Scope.Benchmark)
+public class ByteBufBench {
+  private static final byte[] PACKET = new byte[1500];
+
+  @Param("tarn")
+  public String contender;
+
+  private ByteBufAllocator allocator;
+
+  @Setup
+  public void setUp() {
+    allocator = Allocators.named(contender);
+  }
+
+  private ByteBuf allocate(Requests requests) {
+    return allocator.directBuffer(requests.sizes.next()).writeByte(1);
+  }
+
+  @Benchmark
+  public ByteBuf pair(Requests requests) {
+    ByteBuf buffer = allocate(requests);
+    buffer.release();
+    return buffer;
+  }
+
+  /** Replaces a random member of the live set. */
+  @Benchmark
+  public void mixed(Requests requests, LiveSet set) {
+    int slot = set.slots.next();
+    set.buffers[slot].release();
+    set.buffers[slot] = allocate(requests);
+  }
+
+  @Benchmark
+  public void handOff(Requests requests, Releaser releaser) {
+    ByteBuf buffer = allocate(requests);
+    while (!releaser.queue.offer(buffer)) {
+      Thread.onSpinWait();
+    }
+  }
+
+  /** Starts at the default capacity and writes packets until the size is reached. */
+  @Benchmark
+  public ByteBuf grow(Requests requests) {
+    ByteBuf buffer = allocator.directBuffer();
+    for (int size = requests.sizes.next(); buffer.writerIndex() < size; ) {
+      buffer.writeBytes(PACKET);
+    }
+    buffer.release();
+    return buffer;
+  }
+
+  /** Fills buffers up to the live count in MiB, and releases them all. */
+  @Benchmark
+  public void pulse(Requests requests, Pause pause) {
+    List<ByteBuf> held = new ArrayList<>();
+    for (long left = (long) requests.live << 20; left > 0; left -= held.getLast().capacity()) {
+      ByteBuf buffer = allocator.directBuffer(requests.sizes.next());
+      for (int offset = 0; offset < buffer.capacity(); offset += 4096) {
+        buffer.setByte(offset, 1);
+      }
+      held.add(buffer);
+    }
+    held.forEach(ByteBuf::release);
+  }
+
+  @State(Scope.Thread)
+  public static class LiveSet {
+    ByteBuf[] buffers;
+    RandomSlots slots;
+
+    @Setup
+    public void fill(ByteBufBench bench, Requests requests) {
+      slots = new RandomSlots(requests.live);
+      buffers = new ByteBuf[requests.live];
+      for (int i = 0; i < buffers.length; i++) {
+        buffers[i] = bench.allocate(requests);
+      }
+    }
+  }
+
+  /** Another thread, which releases all that it is handed. */
+  @State(Scope.Thread)
+  public static class Releaser {
+    final Queue<ByteBuf> queue = new SpscAtomicArrayQueue<>(1024);
+    private volatile boolean stopped;
+
+    @Setup
+    public void start() {
+      Thread.ofPlatform().daemon().start(this::releaseAll);
+    }
+
+    private void releaseAll() {
+      while (!stopped) {
+        ByteBuf buffer = queue.poll();
+        if (buffer != null) {
+          buffer.release();
+        } else {
+          Thread.onSpinWait();
+        }
+      }
+    }
+
+    @TearDown
+    public void stop() {
+      stopped = true;
+    }
+  }
+}

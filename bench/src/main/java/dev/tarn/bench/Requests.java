@@ -1,0 +1,25 @@
+package dev.tarn.bench;
+
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+
+/** What one benchmark thread asks for. */
+@State(Scope.Thread)
+public class Requests {
+  /** See {@link Sizes}. */
+  @Param("proxy")
+  public String pattern;
+
+  /** How many are held at a time. */
+  @Param("1")
+  public int live;
+
+  Sizes sizes;
+
+  @Setup
+  public void draw() {
+    sizes = new Sizes(pattern);
+  }
+}

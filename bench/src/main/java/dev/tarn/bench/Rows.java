@@ -1,0 +1,67 @@
+package dev.tarn.bench;
+
+import static dev.tarn.bench.Row.ThreadKind.EVENT_LOOP;
+import static dev.tarn.bench.Row.ThreadKind.PLAIN;
+import static dev.tarn.bench.Row.ThreadKind.VIRTUAL;
+
+import dev.tarn.bench.Row.ThreadKind;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Everything that {@code ./tarn bench} times. A row's first word names its family. */
+final class Rows {
+  private static final List<String> PATTERNS = List.of("proxy", "lognormal");
+  private static final List<Integer> LIVE_SETS = List.of(128, 8192, 65_536);
+
+  private final List<Row> rows = new ArrayList<>();
+
+  private Rows() {}
+
+  static List<Row> all() {
+    Rows all = new Rows();
+    all.byteBufs();
+    all.arenas();
+    return all.rows;
+  }
+
+  private void byteBufs() {
+    for (int size : List.of(300, 20_000, 900_000)) {
+      byteBuf(size + " B", "pair", "" + size, 1, EVENT_LOOP);
+    }
+    for (String pattern : PATTERNS) {
+      for (int live : LIVE_SETS) {
+        byteBuf("mixed " + pattern + " " + live + " live", "mixed", pattern, live, EVENT_LOOP);
+      }
+      for (int live : LIVE_SETS) {
+        byteBuf("plain thread " + pattern + " " + live + " live", "mixed", pattern, live, PLAIN);
+      }
+      byteBuf("virtual thread " + pattern + " 128 live", "mixed", pattern, 128, VIRTUAL);
+      byteBuf("released elsewhere " + pattern, "handOff", pattern, 1, EVENT_LOOP);
+    }
+    byteBuf("grown to 300000 B", "grow", "300000", 1, EVENT_LOOP);
+    for (String pattern : PATTERNS) {
+      String name = "pulse to 256 MiB " + pattern;
+      rows.add(new Row(name, "ByteBufBench.pulse", Allocators.NAMES, pattern, 256, EVENT_LOOP, 1));
+    }
+  }
+
+  private void byteBuf(String name, String method, String pattern, int live, ThreadKind kind) {
+    rows.add(
+        new Row(
+            "bytebuf " + name, "ByteBufBench." + method, Allocators.NAMES, pattern, live, kind, 1));
+  }
+
+  private void arenas() {
+    arena("confined", 1, 256);
+    arena("confined", 8, 256);
+    arena("confined", 1000, 256);
+    arena("confined", 1, 1 << 20);
+    arena("shared", 8, 256);
+  }
+
+  private void arena(String kind, int segments, int size) {
+    String name = "arena " + kind + " " + segments + " x " + size + " B";
+    rows.add(
+        new Row(name, "ArenaBench." + kind, List.of("tarn", "jdk"), "" + size, segments, PLAIN, 1));
+  }
+}

@@ -1,0 +1,46 @@
+package dev.tarn.bench;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.infra.IterationParams;
+import org.openjdk.jmh.profile.InternalProfiler;
+import org.openjdk.jmh.results.AggregationPolicy;
+import org.openjdk.jmh.results.IterationResult;
+import org.openjdk.jmh.results.ScalarResult;
+
+/** This process's resident memory, also as a JMH profiler. */
+public final class Rss implements InternalProfiler {
+  static final String LABEL = "rss";
+
+  static double mebibytes() {
+    try {
+      String line =
+          Files.readAllLines(Path.of("/proc/self/status")).stream()
+              .filter(each -> each.startsWith("VmRSS:"))
+              .findFirst()
+              .orElseThrow();
+      return Long.parseLong(line.replaceAll("\\D", "")) / 1024.0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public String getDescription() {
+    return "Resident memory beyond the pre-touched Java heap";
+  }
+
+  @Override
+  public void beforeIteration(BenchmarkParams benchmark, IterationParams iteration) {}
+
+  @Override
+  public List<ScalarResult> afterIteration(
+      BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
+    double beyondHeap = mebibytes() - (double) (Runtime.getRuntime().totalMemory() >> 20);
+    return List.of(new ScalarResult(LABEL, beyondHeap, "MiB", AggregationPolicy.MAX));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.tarn.cli;
+
+import dev.tarn.NativeHeap;
+import dev.tarn.netty.TarnByteBufAllocator;
+import io.netty.buffer.AdaptiveByteBufAllocator;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(name = "demo", description = "Serve HTTP on 127.0.0.1 from Tarn's buffers.")
+final class DemoCommand implements Callable<Integer> {
+  enum Allocator {
+    TARN,
+    POOLED,
+    ADAPTIVE
+  }
+
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      description = "The port; 0 picks a free one (default: ${DEFAULT-VALUE}).")
+  int port = 8080;
+
+  @Option(
+      names = "--allocator",
+      paramLabel = "NAME",
+      description = "tarn (default), or Netty's pooled or adaptive, to compare.")
+  Allocator allocator = Allocator.TARN;
+
+  @Override
+  public Integer call() throws IOException {
+    if (port < 0 || port > 65535) {
+      throw new ParameterException(
+          spec.commandLine(), "--port must be between 0 and 65535, not " + port);
+    }
+    if (NativeHeap.unavailabilityCause() instanceof Throwable cause) {
+      throw new IOException(cause.getMessage(), cause);
+    }
+    NativeHeap heap = NativeHeap.shared();
+    DemoServer server = new DemoServer(port, heap, newAllocator(heap));
+    PrintWriter out = spec.commandLine().getOut();
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  server.close();
+                  out.println("Stopped with " + heap.stats().liveBlocks() + " live blocks");
+                }));
+    out.println("Listening on http://127.0.0.1:" + server.port());
+    out.println("  GET /bytes/{n}, POST /echo, GET /stats; Ctrl-C stops");
+    server.awaitClose();
+    return 0;
+  }
+
+  private ByteBufAllocator newAllocator(NativeHeap heap) {
+    return switch (allocator) {
+      case TARN -> new TarnByteBufAllocator(heap);
+      case POOLED -> PooledByteBufAllocator.DEFAULT;
+      case ADAPTIVE -> new AdaptiveByteBufAllocator();
+    };
+  }
+}

@@ -1,0 +1,149 @@
+package dev.tarn;
+
+import dev.tarn.bindings.tarn_h;
+import java.time.Duration;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * Decides when one heap may grow and when it gives memory back.
+ *
+ * <p>The C heap commits pages only up to the <em>ceiling</em> that each call passes. A request that
+ * would pass it comes here, and the ceiling rises by one step. But if the heap is already much
+ * larger than its <em>peak</em> of live bytes, the free memory of all threads and sizes is first
+ * <em>gathered</em> for reuse, and if that does not do, purged in exchange.
+ */
+final class Governor {
+  /** Free pages go back after one to two ticks, so a pulse shorter than one keeps its memory. */
+  static final Duration TICK = Duration.ofSeconds(3);
+
+  private static final long MIB = 1 << 20;
+  private static final long MIN_STEP = 4 * MIB;
+
+  /** What the threads that can run at once may keep on their stacks. */
+  private static final long STACK_ALLOWANCE = 16 * MIB * Runtime.getRuntime().availableProcessors();
+
+  /** Marking, purging, and then purging the descriptors of what was purged. */
+  private static final int TICKS_TO_SETTLE = 3;
+
+  private final long heap;
+  private final long limit;
+
+  /** Held by every trim, so that a last attempt never misses chunks that another has detached. */
+  private final ReentrantLock lock = new ReentrantLock();
+
+  private volatile long ceiling;
+  private long peak;
+  private long allocatedAtLastStep;
+  private boolean gathered;
+  private long operationsAtLastTick;
+  private int quietTicks;
+
+  Governor(long heap, long limit) {
+    this.heap = heap;
+    this.limit = limit;
+  }
+
+  static boolean needsRoom(long result) {
+    return result == tarn_h.TARN_OVER_CEILING() || result == tarn_h.TARN_MAP_FAILED();
+  }
+
+  long ceiling() {
+    return ceiling;
+  }
+
+  /**
+   * Makes room for {@code size} more bytes until {@code attempt}, which takes a ceiling, has enough
+   * or nothing is left to try. Returns its last result.
+   */
+  long withRoom(long size, LongUnaryOperator attempt) {
+    lock.lock();
+    try {
+      long result = attempt.applyAsLong(ceiling); // another thread may have made room
+      if (needsRoom(result)) {
+        result = grow(size, attempt);
+      }
+      // At the limit. Reuse is cheapest, then purging just enough, then purging everything.
+      for (long purge : new long[] {0, size + MIN_STEP, Long.MAX_VALUE}) {
+        if (needsRoom(result)) {
+          trimNow(purge);
+          result = attempt.applyAsLong(limit);
+        }
+      }
+      return result;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private long grow(long size, LongUnaryOperator attempt) {
+    NativeStats stats = stats();
+    long step = Math.max(MIN_STEP, stats.committedBytes() / 16);
+    peak = Math.max(peak, stats.liveBytes() + size);
+    // A heap that turns its memory over many times between two steps is using what looks idle.
+    boolean churning = stats.allocatedBytes() - allocatedAtLastStep > 8 * step;
+    long allowance = 16 * MIB + (churning ? 2 * peak + STACK_ALLOWANCE : peak + peak / 4);
+    long excess = stats.committedBytes() + size - allowance;
+    if (excess > 0 && !gathered) {
+      gathered = true; // once for each step, or a trickle of free chunks would cost a trim each
+      trimNow(0);
+      long result = attempt.applyAsLong(ceiling);
+      if (!needsRoom(result)) {
+        return result;
+      }
+    }
+    if (excess > 0) {
+      trimNow(Math.min(excess, size + step) + step);
+    }
+    gathered = false;
+    allocatedAtLastStep = stats.allocatedBytes();
+    long result = attempt.applyAsLong(limit);
+    ceiling = Math.min(limit, stats().committedBytes() + step);
+    return result;
+  }
+
+  /** Gives back all that is free, and returns the bytes. */
+  long trim() {
+    lock.lock();
+    try {
+      long purged = trimNow(Long.MAX_VALUE);
+      settle();
+      return purged;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Called once a {@link #TICK}. On an idle heap it soon does no more than read the counters. */
+  void tick() {
+    lock.lock();
+    try {
+      NativeStats stats = stats();
+      long operations = stats.allocations() + stats.frees();
+      quietTicks =
+          operations == operationsAtLastTick ? Math.min(quietTicks + 1, TICKS_TO_SETTLE) : 0;
+      operationsAtLastTick = operations;
+      if (quietTicks < TICKS_TO_SETTLE
+          && tarn_h.tarn_heap_trim(heap, tarn_h.TARN_TRIM_AGED(), Long.MAX_VALUE) > 0) {
+        settle();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** After memory went back, growing again has to be earned again. */
+  private void settle() {
+    long committed = stats().committedBytes();
+    peak = Math.min(peak, committed);
+    ceiling = Math.min(ceiling, committed + MIN_STEP);
+  }
+
+  private long trimNow(long maxBytes) {
+    return Math.max(0, tarn_h.tarn_heap_trim(heap, tarn_h.TARN_TRIM_NOW(), maxBytes));
+  }
+
+  private NativeStats stats() {
+    return NativeStats.readOrNone(heap);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.tarn;
+
+import dev.tarn.bindings.tarn_h;
+import dev.tarn.internal.Memory;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An arena whose memory is a heap's. A JDK arena, which allocates nothing, gives the segments their
+ * scope, and with it every thread and lifetime check. Small segments are cut from slabs.
+ */
+abstract sealed class HeapArena implements Arena {
+  private static final long FIRST_SLAB = 2048;
+  private static final long MAX_SLAB = 64 * 1024;
+
+  /** Larger segments get a block of their own, which bounds what the end of a slab wastes. */
+  private static final long MAX_SLICE = MAX_SLAB / 16;
+
+  private final RawAllocator raw;
+  private final Arena lifetime;
+
+  private long next;
+  private long left;
+  private long slabSize;
+
+  // Most arenas take one block, which needs no array.
+  private long firstBlock;
+  private long @Nullable [] laterBlocks;
+  private int laterCount;
+
+  private HeapArena(RawAllocator raw, Arena lifetime) {
+    this.raw = raw;
+    this.lifetime = lifetime;
+  }
+
+  @Override
+  public final MemorySegment.Scope scope() {
+    return lifetime.scope();
+  }
+
+  @Override
+  public MemorySegment allocate(long size, long alignment) {
+    if (size < 0 || alignment <= 0 || Long.bitCount(alignment) != 1) {
+      throw new IllegalArgumentException(
+          "A segment needs a size of 0 or more and an alignment that is a power of two, not "
+              + size
+              + " and "
+              + alignment);
+    }
+    segment(0, 0); // throws for a closed arena or the wrong thread, before anything changes
+    if (size > MAX_SLICE || alignment > MAX_SLICE) {
+      return segment(ownBlock(size, alignment), size);
+    }
+    long padding = -next & (alignment - 1);
+    if (padding + size > left || next == 0) {
+      newSlab(size, alignment);
+      padding = 0;
+    }
+    long address = next + padding;
+    next = address + size;
+    left -= padding + size;
+    Memory.zero(address, size);
+    return segment(address, size);
+  }
+
+  private MemorySegment segment(long address, long size) {
+    return MemorySegment.ofAddress(address).reinterpret(size, lifetime, null);
+  }
+
+  private void newSlab(long size, long alignment) {
+    long wanted = Math.max(size, Math.clamp(4 * slabSize, FIRST_SLAB, MAX_SLAB));
+    next = keep(raw.allocate(wanted, alignment));
+    left = wanted;
+    slabSize = wanted;
+  }
+
+  private long ownBlock(long size, long alignment) {
+    boolean padded = alignment > tarn_h.TARN_MAX_ALIGNMENT();
+    long padding = padded ? alignment : 0;
+    if (size > tarn_h.TARN_MAX_SIZE() - padding) {
+      throw raw.exhausted(Math.max(size, padding));
+    }
+    long block = keep(raw.allocateZeroed(size + padding, padded ? 1 : alignment));
+    return block + (-block & (alignment - 1));
+  }
+
+  private long keep(long block) {
+    if (firstBlock == 0) {
+      firstBlock = block;
+      return block;
+    }
+    if (laterBlocks == null) {
+      laterBlocks = new long[4];
+    } else if (laterCount == laterBlocks.length) {
+      laterBlocks = Arrays.copyOf(laterBlocks, 2 * laterCount);
+    }
+    laterBlocks[laterCount++] = block;
+    return block;
+  }
+
+  @Override
+  public final void close() {
+    try {
+      lifetime.close();
+    } finally {
+      // A refused close leaves the scope alive; a cleanup action that throws does not.
+      if (!scope().isAlive()) {
+        freeBlocks();
+      }
+    }
+  }
+
+  /** Every close that finds the scope dead calls this, a second or racing one included. */
+  void freeBlocks() {
+    while (laterBlocks != null && laterCount > 0) {
+      raw.free(laterBlocks[--laterCount]);
+    }
+    if (firstBlock != 0) {
+      raw.free(firstBlock);
+      firstBlock = 0;
+    }
+  }
+
+  static final class Confined extends HeapArena {
+    private final Thread owner = Thread.currentThread();
+
+    Confined(RawAllocator raw) {
+      super(raw, Arena.ofConfined());
+    }
+
+    @Override
+    void freeBlocks() {
+      if (Thread.currentThread() == owner) {
+        super.freeBlocks();
+      }
+    }
+  }
+
+  static final class Shared extends HeapArena {
+    Shared(RawAllocator raw) {
+      super(raw, Arena.ofShared());
+    }
+
+    @Override
+    public synchronized MemorySegment allocate(long size, long alignment) {
+      return super.allocate(size, alignment);
+    }
+
+    @Override
+    synchronized void freeBlocks() {
+      super.freeBlocks();
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package dev.tarn;
+
+/**
+ * A heap's figures. They are exact when no thread is allocating or freeing, and never negative.
+ *
+ * @param allocations blocks handed out so far
+ * @param frees blocks freed so far
+ * @param allocatedBytes the bytes of all blocks handed out so far
+ * @param liveBytes the bytes of the live blocks, each as large as its size class
+ * @param committedBytes pages made available and not since given back, metadata included
+ * @param metadataBytes the part of the committed bytes that describes the rest
+ * @param limitBytes what the committed bytes never pass
+ * @param returnedBytes all that has been given back to the OS so far
+ * @param failures requests refused with {@link HeapExhaustedError}
+ * @param leaks tracked handles that were garbage-collected without being closed
+ * @param adoptions chunks that a thread took from the orphan chain
+ * @param takeovers times that a trim emptied a thread's caches
+ */
+public record HeapStats(
+    long allocations,
+    long frees,
+    long allocatedBytes,
+    long liveBytes,
+    long committedBytes,
+    long metadataBytes,
+    long limitBytes,
+    long returnedBytes,
+    long failures,
+    long leaks,
+    long adoptions,
+    long takeovers) {
+
+  /** Blocks handed out and not yet freed. */
+  public long liveBlocks() {
+    return allocations - frees;
+  }
+
+  /** Committed bytes that are neither live nor metadata: what a trim may give back. */
+  public long cachedBytes() {
+    return committedBytes - metadataBytes - liveBytes;
+  }
+}

@@ -1,0 +1,139 @@
+package dev.tarn;
+
+import dev.tarn.internal.ControlThread;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.ReferenceQueue;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Watches a sample of one heap's handles, and logs those that are collected without being closed.
+ * It never frees their blocks, whose addresses the kernel may still hold, and never asks for a GC.
+ *
+ * <p>The cost is bounded by time: after a batch of samples it disarms for a pause, during which an
+ * allocation pays for one load. While armed it picks at random, so that no position in a request's
+ * sequence of allocations is favoured.
+ */
+final class LeakSampler {
+  private static final Logger LOG = LoggerFactory.getLogger(NativeHeap.class);
+
+  private static final int BATCH = 25;
+  private static final Duration PAUSE = Duration.ofMillis(100);
+  private static final int ONE_IN = 8;
+
+  /** Bounds the Java memory that samples of long-lived handles take, at about 1 KiB each. */
+  private static final int MAX_SAMPLES = 8192;
+
+  private static final int MAX_SITES = 1024;
+
+  private final String heapName;
+  private final boolean watchAll;
+  private final Set<Sample> samples = ConcurrentHashMap.newKeySet();
+  private final ReferenceQueue<LeakWatch> collected = new ReferenceQueue<>();
+  private final AtomicInteger leftInBatch = new AtomicInteger(BATCH);
+  private final AtomicLong leaks = new AtomicLong();
+
+  /** Only the control thread uses it. */
+  private final Map<String, Long> leaksBySite = new HashMap<>();
+
+  /** Benign race: a stale read makes or misses an offer, and {@link #leftInBatch} decides. */
+  private boolean armed;
+
+  LeakSampler(String heapName, LeakTracking mode) {
+    this.heapName = heapName;
+    watchAll = mode == LeakTracking.FULL;
+    armed = mode != LeakTracking.OFF;
+  }
+
+  long leaks() {
+    return leaks.get();
+  }
+
+  @Nullable LeakWatch offer(String kind) {
+    return armed ? pick(kind) : null;
+  }
+
+  private @Nullable LeakWatch pick(String kind) {
+    if (!watchAll) {
+      if (ThreadLocalRandom.current().nextInt(ONE_IN) != 0) {
+        return null;
+      }
+      int left = leftInBatch.decrementAndGet();
+      if (left < 0) {
+        return null;
+      }
+      if (left == 0) {
+        armed = false;
+        ControlThread.after(PAUSE, this::rearm);
+      }
+    }
+    return new LeakWatch(this, kind, new AllocationSite());
+  }
+
+  private void rearm() {
+    for (Iterator<Sample> each = samples.iterator();
+        samples.size() > MAX_SAMPLES && each.hasNext(); ) {
+      each.next().forget();
+    }
+    armed = true; // before the refill, which lets the next batch's last pick disarm
+    leftInBatch.set(BATCH);
+  }
+
+  Sample register(LeakWatch watch, String kind, AllocationSite site) {
+    Sample sample = new Sample(watch, kind, site);
+    samples.add(sample);
+    return sample;
+  }
+
+  /** Logs the leaks that the GC has found: each site at once, and again when its count doubles. */
+  void report() {
+    Map<String, Long> found = new HashMap<>();
+    while (collected.poll() instanceof Sample sample) {
+      if (samples.remove(sample)) {
+        found.merge(sample.kind + ", allocated" + sample.site.frames(), 1L, Long::sum);
+      }
+    }
+    if (leaksBySite.size() > MAX_SITES) {
+      leaksBySite.clear();
+    }
+    found.forEach(
+        (site, count) -> {
+          long total = leaksBySite.merge(site, count, Long::sum);
+          if (Long.highestOneBit(total) > total - count) {
+            LOG.error(
+                "LEAK in heap '{}': {} watched handle(s) were garbage-collected without being"
+                    + " released, and their memory is lost. Each was a {}",
+                heapName,
+                total,
+                site);
+          }
+          leaks.addAndGet(count);
+        });
+  }
+
+  final class Sample extends PhantomReference<LeakWatch> {
+    private final String kind;
+    private final AllocationSite site;
+
+    private Sample(LeakWatch watch, String kind, AllocationSite site) {
+      super(watch, collected);
+      this.kind = kind;
+      this.site = site;
+    }
+
+    void forget() {
+      samples.remove(this);
+      clear();
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.tarn;
+
+/** How closely a heap records where its blocks were allocated. Live counts are always exact. */
+public enum LeakTracking {
+  /** Not at all. */
+  OFF,
+
+  /**
+   * The default: up to 250 handles a second are watched, and one that is garbage-collected without
+   * having been closed is logged with its allocation site.
+   */
+  SAMPLED,
+
+  /**
+   * Every handle is watched, and {@link NativeHeap#describeLiveBlocks()} names the site of every
+   * live block. Each allocation takes microseconds.
+   */
+  FULL
+}

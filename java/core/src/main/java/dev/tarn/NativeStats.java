@@ -1,0 +1,58 @@
+package dev.tarn;
+
+import dev.tarn.bindings.tarn_h;
+import dev.tarn.bindings.tarn_stats;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The figures that the C heap keeps; {@link HeapStats} explains each. */
+record NativeStats(
+    long allocations,
+    long frees,
+    long allocatedBytes,
+    long liveBytes,
+    long committedBytes,
+    long metadataBytes,
+    long returnedBytes,
+    long adoptions,
+    long takeovers) {
+
+  static final NativeStats NONE = new NativeStats(0, 0, 0, 0, 0, 0, 0, 0, 0);
+
+  /** Returns null once the heap is closed and its last block is gone. Takes no lock. */
+  static @Nullable NativeStats read(long heap) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment stats = tarn_stats.allocate(arena);
+      if (tarn_h.tarn_heap_stats(heap, stats) < 0) {
+        return null;
+      }
+      long allocated = tarn_stats.allocated_bytes(stats);
+      long committed = tarn_stats.committed_bytes(stats);
+      long metadata = tarn_stats.metadata_bytes(stats);
+      return new NativeStats(
+          tarn_stats.allocations(stats),
+          tarn_stats.frees(stats),
+          allocated,
+          // While threads run, blocks freed during the reading can pass for live.
+          Math.clamp(allocated - tarn_stats.freed_bytes(stats), 0, committed - metadata),
+          committed,
+          metadata,
+          tarn_stats.returned_bytes(stats),
+          tarn_stats.adoptions(stats),
+          tarn_stats.takeovers(stats));
+    }
+  }
+
+  static NativeStats readOrNone(long heap) {
+    return Objects.requireNonNullElse(read(heap), NONE);
+  }
+
+  /** What these figures become when every block is freed and the heap is gone. */
+  NativeStats ended() {
+    long returned = returnedBytes + committedBytes;
+    return new NativeStats(
+        allocations, allocations, allocatedBytes, 0, 0, 0, returned, adoptions, takeovers);
+  }
+}

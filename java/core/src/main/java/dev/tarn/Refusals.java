@@ -1,0 +1,112 @@
+package dev.tarn;
+
+import dev.tarn.bindings.tarn_h;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns one heap's native statuses into exceptions, and counts and announces its exhaustion. */
+final class Refusals {
+  private static final Logger LOG = LoggerFactory.getLogger(NativeHeap.class);
+
+  /** Bound while a listener runs, so that its own failed allocation does not call it again. */
+  private static final ScopedValue<Boolean> IN_LISTENER = ScopedValue.newInstance();
+
+  private final String name;
+  private final long heap;
+  private final long limit;
+  private final AtomicLong failures = new AtomicLong();
+  private final List<Consumer<? super HeapExhaustedError>> listeners = new CopyOnWriteArrayList<>();
+
+  Refusals(String name, long heap, long limit) {
+    this.name = name;
+    this.heap = heap;
+    this.limit = limit;
+  }
+
+  long failures() {
+    return failures.get();
+  }
+
+  void addListener(Consumer<? super HeapExhaustedError> listener) {
+    listeners.add(listener);
+  }
+
+  IllegalStateException closed() {
+    return new IllegalStateException("Heap '" + name + "' is closed");
+  }
+
+  /** For any status but those that {@link #exhausted} covers. */
+  RuntimeException ofRequest(long status, long size, long alignment) {
+    if (status == tarn_h.TARN_BAD_SIZE()) {
+      return new IllegalArgumentException(
+          format("Size %,d is not between 0 and %,d bytes", size, tarn_h.TARN_MAX_SIZE()));
+    }
+    if (status == tarn_h.TARN_BAD_ALIGNMENT()) {
+      return new IllegalArgumentException(
+          format(
+              "Alignment %,d is not a power of two between 1 and %,d",
+              alignment, tarn_h.TARN_MAX_ALIGNMENT()));
+    }
+    return closed();
+  }
+
+  RuntimeException ofAddress(long status, long address) {
+    String subject = format("Address 0x%x is not a live block of heap '%s': ", address, name);
+    if (status == tarn_h.TARN_NOT_LIVE()) {
+      return new IllegalStateException(subject + "it is already free (a double free?)");
+    }
+    if (status == tarn_h.TARN_INTERIOR()) {
+      return new IllegalArgumentException(
+          subject + "it is an interior address; pass the one that allocate returned");
+    }
+    if (status == tarn_h.TARN_OTHER_HEAP()) {
+      return new IllegalArgumentException(subject + "it belongs to another heap");
+    }
+    if (status == tarn_h.TARN_FOREIGN()) {
+      return new IllegalArgumentException(
+          subject + "it is foreign to Tarn, or already free (a double free?)");
+    }
+    return closed();
+  }
+
+  /** Counts the failure and tells the listeners, then returns it to be thrown. */
+  HeapExhaustedError exhausted(long status, long size) {
+    NativeStats stats = NativeStats.readOrNone(heap);
+    HeapExhaustedError error =
+        new HeapExhaustedError(
+            format(
+                "Heap '%s' cannot allocate %d bytes: live %d, committed %d, limit %d. %s",
+                name,
+                size,
+                stats.liveBytes(),
+                stats.committedBytes(),
+                limit,
+                status == tarn_h.TARN_MAP_FAILED()
+                    ? "The OS refused to map more address space; check ulimit -v,"
+                        + " vm.max_map_count and vm.overcommit_memory"
+                    : "Release buffers or raise the limit (-Dtarn.limit for the shared heap)"));
+    failures.incrementAndGet();
+    if (!IN_LISTENER.isBound()) {
+      ScopedValue.where(IN_LISTENER, true).run(() -> listeners.forEach(each -> tell(each, error)));
+    }
+    return error;
+  }
+
+  private void tell(Consumer<? super HeapExhaustedError> listener, HeapExhaustedError error) {
+    try {
+      listener.accept(error);
+    } catch (RuntimeException | HeapExhaustedError e) {
+      LOG.warn("An exhaustion listener of heap '{}' failed", name, e);
+    }
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod")
+  private static String format(String pattern, Object... arguments) {
+    return String.format(Locale.ROOT, pattern, arguments);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.tarn;
+
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Settings as people type them. */
+final class Settings {
+  /** Room for a heap's first metadata and a block of any small class. */
+  static final long MIN_LIMIT = 1 << 20;
+
+  private static final Pattern SIZE =
+      Pattern.compile("(\\d+(?:_\\d+)*(?:\\.\\d+)?)\\h*(?:([kmgt])i?b?|b|bytes?)?");
+  private static final Pattern PADDING = Pattern.compile("^[\\s\\h\"']+|[\\s\\h\"']+$");
+
+  private Settings() {}
+
+  /** Hands a system property, if it is set, to {@code setter}, and names it in any refusal. */
+  static void ifSet(String property, Consumer<String> setter) {
+    String value = System.getProperty(property);
+    if (value == null || value.isBlank()) {
+      return;
+    }
+    try {
+      setter.accept(value);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "-D%s=%s: %s".formatted(property, value, e.getMessage()), e);
+    }
+  }
+
+  /** Units are powers of 1,024, as in the JVM's own flags. */
+  static long parseSize(String text) {
+    Matcher size = SIZE.matcher(clean(text));
+    if (!size.matches()) {
+      throw new IllegalArgumentException(
+          "'%s' is not a size; write it like 512m, 512 MiB or 1.5g".formatted(text));
+    }
+    int shift = size.group(2) == null ? 0 : 10 * ("kmgt".indexOf(size.group(2)) + 1);
+    BigInteger bytes =
+        new BigDecimal(size.group(1).replace("_", ""))
+            .multiply(BigDecimal.valueOf(1L << shift))
+            .toBigInteger();
+    if (bytes.bitLength() >= Long.SIZE) {
+      throw new IllegalArgumentException("'%s' is more than 2^63 - 1 bytes".formatted(text));
+    }
+    return bytes.longValue();
+  }
+
+  static LeakTracking parseLeakTracking(String text) {
+    return switch (clean(text)) {
+      case "off" -> LeakTracking.OFF;
+      case "sampled" -> LeakTracking.SAMPLED;
+      case "full" -> LeakTracking.FULL;
+      default ->
+          throw new IllegalArgumentException(
+              "'%s' is not a leak tracking mode; use off, sampled or full".formatted(text));
+    };
+  }
+
+  /** The JVM's maximum direct memory, which unless set is its maximum heap size. */
+  static long defaultLimit() {
+    long flag =
+        Long.parseLong(
+            ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                .getVMOption("MaxDirectMemorySize")
+                .getValue());
+    return Math.max(MIN_LIMIT, flag > 0 ? flag : Runtime.getRuntime().maxMemory());
+  }
+
+  private static String clean(String text) {
+    return PADDING.matcher(text).replaceAll("").toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.tarn.internal;
+
+import dev.tarn.bindings.tarn_h;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.UndeclaredThrowableException;
+
+/**
+ * The wait-free functions of tarn.h as critical downcalls, which skip the thread state change. A
+ * safepoint waits for such a call, so nothing that can block belongs here. jextract emits no linker
+ * options, hence these handles beside its own.
+ */
+public final class CriticalCalls {
+  private static final MethodHandle TRY_ALLOCATE =
+      link(tarn_h.tarn_try_allocate$address(), tarn_h.tarn_try_allocate$descriptor());
+  private static final MethodHandle TRY_FREE =
+      link(tarn_h.tarn_try_free$address(), tarn_h.tarn_try_free$descriptor());
+  private static final MethodHandle BLOCK_SIZE =
+      link(tarn_h.tarn_block_size$address(), tarn_h.tarn_block_size$descriptor());
+
+  private CriticalCalls() {}
+
+  private static MethodHandle link(MemorySegment address, FunctionDescriptor descriptor) {
+    return Linker.nativeLinker().downcallHandle(address, descriptor, Linker.Option.critical(false));
+  }
+
+  public static long tryAllocate(long heap, long size, long alignment) {
+    try {
+      return (long) TRY_ALLOCATE.invokeExact(heap, size, alignment);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  public static long tryFree(long heap, long address) {
+    try {
+      return (long) TRY_FREE.invokeExact(heap, address);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  public static long blockSize(long heap, long address) {
+    try {
+      return (long) BLOCK_SIZE.invokeExact(heap, address);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  private static RuntimeException unchecked(Throwable thrown) {
+    if (thrown instanceof Error error) {
+      throw error;
+    }
+    return new UndeclaredThrowableException(thrown);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.tarn.internal;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Loads the native library out of the jar, once. */
+public final class NativeLibrary {
+  private static final String DIRECTORY_PROPERTY = "tarn.native.dir";
+  private static final @Nullable UnsatisfiedLinkError FAILURE = load();
+
+  private NativeLibrary() {}
+
+  /** Returns why the library could not be loaded, or null if it was. */
+  public static @Nullable Throwable failure() {
+    return FAILURE;
+  }
+
+  /** Throws unless the library is loaded. Call it before the bindings are first used. */
+  public static void require() {
+    if (FAILURE != null) {
+      throw failed(String.valueOf(FAILURE.getMessage()), FAILURE.getCause());
+    }
+  }
+
+  private static @Nullable UnsatisfiedLinkError load() {
+    String platform =
+        System.getProperty("os.name").toLowerCase(Locale.ROOT)
+            + "-"
+            + System.getProperty("os.arch").replace("amd64", "x86_64");
+    String directory = System.getProperty(DIRECTORY_PROPERTY, System.getProperty("java.io.tmpdir"));
+    try (InputStream library = NativeLibrary.class.getResourceAsStream(platform + "/libtarn.so")) {
+      if (library == null) {
+        return failed(
+            "Tarn has no native library for "
+                + platform
+                + " in its jar. It runs on Linux: build it on this kind of machine with"
+                + " 'mvn install', or use another allocator when NativeHeap.isAvailable() is false",
+            null);
+      }
+      loadCopy(library, Path.of(directory));
+      return null;
+    } catch (IllegalCallerException e) {
+      Module module = NativeLibrary.class.getModule();
+      return failed(
+          "The JVM denies Tarn native access. Start it with --enable-native-access="
+              + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),
+          e);
+    } catch (IOException | RuntimeException | UnsatisfiedLinkError e) {
+      return failed(
+          ("Tarn could not load its native library from a copy in %s (%s). If that directory is"
+                  + " missing, read-only or mounted noexec, name another with -D%s=DIR")
+              .formatted(directory, e, DIRECTORY_PROPERTY),
+          e);
+    }
+  }
+
+  private static void loadCopy(InputStream library, Path directory) throws IOException {
+    Path copy = Files.createTempFile(directory, "libtarn", ".so").toAbsolutePath();
+    try {
+      // Written in place, so that the file keeps its owner-only permissions.
+      try (OutputStream out = Files.newOutputStream(copy)) {
+        library.transferTo(out);
+      }
+      System.load(copy.toString());
+    } finally {
+      Files.delete(copy);
+    }
+  }
+
+  private static UnsatisfiedLinkError failed(String message, @Nullable Throwable cause) {
+    UnsatisfiedLinkError error = new UnsatisfiedLinkError(message);
+    error.initCause(cause);
+    return error;
+  }
+}

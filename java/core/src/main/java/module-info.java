@@ -1,0 +1,14 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Off-heap memory: heaps, buffers and arenas. Run with native access enabled for this module. */
+@NullMarked
+@SuppressWarnings("module") // dev.tarn.netty is compiled later
+module dev.tarn {
+  requires jdk.management;
+  requires org.slf4j;
+  requires static transitive org.jspecify;
+
+  exports dev.tarn;
+  exports dev.tarn.internal to
+      dev.tarn.netty;
+}

@@ -1,0 +1,19 @@
+package dev.tarn.netty;
+
+import dev.tarn.LeakWatch;
+import dev.tarn.RawAllocator;
+import io.netty.buffer.ByteBufAllocator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a buffer came from. All of an allocator's unwatched buffers share one, so a buffer spends a
+ * single field on this.
+ */
+record Origin(ByteBufAllocator allocator, RawAllocator raw, @Nullable LeakWatch watch) {
+  void free(long address) {
+    if (watch != null) {
+      watch.close();
+    }
+    raw.free(address);
+  }
+}

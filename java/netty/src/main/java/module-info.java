@@ -1,0 +1,11 @@
+import org.jspecify.annotations.NullMarked;
+
+/** A Netty {@code ByteBufAllocator} whose direct buffers are Tarn's. */
+@NullMarked
+module dev.tarn.netty {
+  requires transitive dev.tarn;
+  requires transitive io.netty.buffer;
+  requires transitive io.netty.common;
+
+  exports dev.tarn.netty;
+}
