@@ -31,12 +31,12 @@ int64_t tarn_try_allocate(int64_t handle, int64_t size, int64_t alignment) {
   if (unlikely(!gate_enter(&local->gate, (uint64_t)handle))) return leave(local, TARN_RETRY);
   uint64_t last = last_byte((uint64_t)size, (uint64_t)alignment);
   if (unlikely(last >= TARN_MAX_SMALL_SIZE)) return try_allocate_large(local, last);
-  stack *stack = &local->stacks[class_of_step[step_of(last)]];
-  if (unlikely(stack->count == 0)) return leave(local, TARN_RETRY);
-  return leave(local, (int64_t)stack_pop(local, stack));
+  unsigned class_index = class_of_step[step_of(last)];
+  if (unlikely(stack_is_empty(&local->stacks[class_index]))) return leave(local, TARN_RETRY);
+  return leave(local, (int64_t)stack_pop(local, class_index));
 }
 
-// `chunk` is seized. If the cache is full it becomes live again, for the slow path to free.
+// `chunk` is seized. If the cache has no slot for it, it becomes live again, for the slow path to free.
 OUT_OF_LINE int64_t try_free_large(thread_heap *local, chunk *chunk) {
   uint64_t size = chunk_block_size(chunk);
   if (!cache_put(&local->heap->cache, local->stripe, chunk)) {
@@ -57,16 +57,12 @@ int64_t tarn_try_free(int64_t handle, int64_t address) {
     return leave(local, TARN_RETRY);
   }
   if (unlikely(view.size_class >= CLASS_COUNT)) {
-    if (view.size_class != CLASS_LARGE || !block_seize(&view, freed)) {
-      return leave(local, TARN_RETRY);
-    }
-    return try_free_large(local, view.chunk);
+    return block_seize(&view, freed) ? try_free_large(local, view.chunk) : leave(local, TARN_RETRY);
   }
-  stack *stack = &local->stacks[view.size_class];
-  if (unlikely(stack->count == stack->capacity || !block_seize(&view, freed))) {
+  if (unlikely(stack_is_full(&local->stacks[view.size_class]) || !block_seize(&view, freed))) {
     return leave(local, TARN_RETRY);
   }
-  stack_push(local, stack, freed);
+  stack_push(local, view.size_class, freed);
   return leave(local, TARN_OK);
 }
 
@@ -80,10 +76,11 @@ int64_t tarn_block_size(int64_t handle, int64_t address) {
 
 static int64_t allocate_small(thread_heap *local, request request) {
   unsigned class_index = class_of_step[step_of(last_byte(request.size, request.alignment))];
-  stack *stack = &local->stacks[class_index];
-  int status = stack->count > 0 ? TARN_OK : thread_heap_refill(local, class_index, request.ceiling);
-  if (status != TARN_OK) return status;
-  uint64_t address = stack_pop(local, stack);
+  if (stack_is_empty(&local->stacks[class_index])) {
+    int status = thread_heap_refill(local, class_index, request.ceiling);
+    if (status != TARN_OK) return status;
+  }
+  uint64_t address = stack_pop(local, class_index);
   if ((request.flags & TARN_ZEROED) != 0) memset((void *)address, 0, request.size);
   return (int64_t)address;
 }

@@ -16,10 +16,8 @@ void chunk_init(chunk *chunk, uint64_t heap, unsigned class_index) {
   const size_class *shape = &size_classes[class_index];
   STORE(&chunk->heap, heap, relaxed);
   STORE(&chunk->block_size, shape->size, relaxed);
-  // Exact for every multiple of the size below 4 GiB; lookup_block rejects the other offsets.
-  STORE(&chunk->reciprocal, UINT32_MAX / shape->size + 1, relaxed);
-  STORE(&chunk->size_class, (uint16_t)class_index, relaxed);
-  STORE(&chunk->blocks, shape->blocks, relaxed);
+  chunk->size_class = (uint8_t)class_index;
+  chunk->blocks = shape->blocks;
   STORE(&chunk->references, 1, relaxed);
   for (unsigned word = 0; word < BLOCK_WORDS; word++) {
     chunk->warm[word] = 0;
@@ -84,7 +82,7 @@ bool chunk_has_cold(const chunk *chunk) { return any(chunk->cold); }
 
 bool chunk_is_drained(chunk *chunk) {
   for (unsigned word = 0; word < BLOCK_WORDS; word++) {
-    if ((chunk->warm[word] | chunk->cold[word]) != bits_in_word(word, 0, chunk_blocks(chunk))) {
+    if ((chunk->warm[word] | chunk->cold[word]) != bits_in_word(word, 0, chunk->blocks)) {
       return false;
     }
   }
@@ -95,7 +93,7 @@ bool chunk_is_drained(chunk *chunk) {
 static uint64_t purge_blocks(chunk *chunk, budget *budget, unsigned from, unsigned to) {
   uint64_t start = chunk_address(chunk);
   uint64_t size = chunk_block_size(chunk);
-  uint64_t end = to == chunk_blocks(chunk) ? chunk_units(chunk) * UNIT_SIZE : to * size;
+  uint64_t end = to == chunk->blocks ? chunk->units * UNIT_SIZE : to * size;
   for (unsigned word = 0; word < BLOCK_WORDS; word++) {
     chunk->cold[word] |= bits_in_word(word, from, to);
     chunk->warm[word] &= ~chunk->cold[word];
@@ -120,7 +118,7 @@ uint64_t chunk_purge(chunk *chunk, budget *budget, bool aged) {
     due[word] = chunk->cold[word] | (aged ? chunk->idle[word] : chunk->warm[word]);
     if (aged) chunk->idle[word] = chunk->warm[word];
   }
-  unsigned count = chunk_blocks(chunk);
+  unsigned count = chunk->blocks;
   uint64_t purged = 0;
   unsigned to = 0;
   do {

@@ -18,7 +18,7 @@ static void unreference(chunk *chunk) {
 static void wake(chunk *chunk) {
   if (!LOAD(&chunk->parked, seq_cst) || !EXCHANGE(&chunk->parked, false, acquire)) return;
   chain *chains = LOAD(&chunk->home->target, relaxed);
-  chain_push(&chains[chunk_class(chunk)], chunk);
+  chain_push(&chains[chunk->size_class], chunk);
 }
 
 void chunk_park(chunk *chunk, inbox *home) {

@@ -20,13 +20,13 @@ enum { BLOCK_WORDS = MAX_BLOCKS / 64 };
 typedef uint32_t chunk_link;
 
 typedef struct chunk {
-  // Set at the claim and read by lookup_chunk under its seqlock.
+  // Set at the claim. lookup_chunk reads the first two under its seqlock.
   _Alignas(CACHE_LINE) _Atomic uint64_t heap;
   _Atomic uint64_t block_size;
-  _Atomic uint32_t reciprocal;  // offset * reciprocal >> 32 is a block's index; 0 if large
-  _Atomic uint16_t size_class;
-  _Atomic uint16_t blocks;
-  _Atomic uint32_t units;
+  uint8_t size_class;
+  bool cacheable;  // large, with a size that is one of the warm cache's steps
+  uint16_t blocks;
+  uint32_t units;
   chunk_link link;
   uint64_t idle[BLOCK_WORDS];  // the holder's: warm blocks not drawn since the last aged trim
 
@@ -58,6 +58,3 @@ static inline uint64_t chunk_address(const chunk *chunk) {
   return (uint64_t)chunk->link << UNIT_SHIFT;
 }
 static inline uint64_t chunk_block_size(chunk *chunk) { return LOAD(&chunk->block_size, relaxed); }
-static inline unsigned chunk_class(chunk *chunk) { return LOAD(&chunk->size_class, relaxed); }
-static inline unsigned chunk_blocks(chunk *chunk) { return LOAD(&chunk->blocks, relaxed); }
-static inline uint32_t chunk_units(chunk *chunk) { return LOAD(&chunk->units, relaxed); }

@@ -43,9 +43,9 @@ int large_allocate(heap *heap, unsigned stripe, request request, chunk **allocat
   }
   STORE(&chunk->heap, LOAD(&heap->handle, relaxed), relaxed);
   STORE(&chunk->block_size, size, relaxed);
-  STORE(&chunk->reciprocal, 0, relaxed);
-  STORE(&chunk->size_class, cacheable ? CLASS_LARGE : CLASS_EXACT, relaxed);
-  STORE(&chunk->blocks, 1, relaxed);
+  chunk->size_class = CLASS_LARGE;
+  chunk->cacheable = cacheable;
+  chunk->blocks = 1;
   units_publish(chunk);
   *allocated = chunk;
   return TARN_OK;
@@ -53,7 +53,7 @@ int large_allocate(heap *heap, unsigned stripe, request request, chunk **allocat
 
 int large_extend(heap *heap, chunk *chunk, uint64_t size, uint64_t ceiling) {
   size = round_up(size, os_page_size);
-  uint64_t had = chunk_units(chunk);
+  uint64_t had = chunk->units;
   if (!units_extend(chunk, units_for(size))) return TARN_NO_ROOM;
   uint64_t start = chunk_address(chunk);
   if (!pages_commit(&heap->space.budget, chunk->region, start + chunk_block_size(chunk),
@@ -61,7 +61,7 @@ int large_extend(heap *heap, chunk *chunk, uint64_t size, uint64_t ceiling) {
     units_release(chunk, had);
     return TARN_OVER_CEILING;
   }
-  STORE(&chunk->size_class, CLASS_EXACT, relaxed);
+  chunk->cacheable = false;
   STORE(&chunk->block_size, size, relaxed);
   return TARN_OK;
 }

@@ -5,7 +5,7 @@
 #include "os.h"
 
 // Untouched entries cost no memory.
-_Atomic(region *) region_of_granule[GRANULE_COUNT];
+granule granules[GRANULE_COUNT];
 
 static os_mutex pool_lock = OS_MUTEX_INIT;
 static _Atomic(region *) pool;
@@ -45,8 +45,10 @@ static region *map_region(uint64_t units) {
   made->chunks = (chunk *)(tables + table_bytes);
   made->table_bytes = table_bytes;
   STORE(&made->free_units, (int64_t)units, relaxed);
-  for (uint64_t address = made->base; address < made->base + size; address += GRANULE_SIZE) {
-    STORE(&region_of_granule[address >> GRANULE_SHIFT], made, release);
+  uint64_t first = made->base >> UNIT_SHIFT;
+  for (granule *each = granule_at(first); each < granule_at(first + units); each++) {
+    STORE(&each->chunks, (uintptr_t)made->chunks - first * sizeof(chunk), relaxed);
+    STORE(&each->words, (uintptr_t)made->words - first * sizeof(uint64_t), release);
   }
   return made;
 }

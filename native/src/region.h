@@ -22,34 +22,32 @@ typedef struct region {
   uint64_t base;
   uint64_t unit_count;
   chunk *chunks;
-  _Atomic uint64_t *words;  // for each unit: epoch and back offset (lookup.h), or 0
+  _Atomic uint64_t *words;  // for each unit: see lookup.h
   uint16_t *pages;          // for each unit: its committed pages; belongs to whoever claimed it
   unit_group *groups;
   uint64_t table_bytes;  // this header, words, pages and groups
   _Atomic(struct region *) next;
 
-  _Alignas(CACHE_LINE) _Atomic uint64_t epoch;  // never reset, so it stays unique across heaps
+  _Alignas(CACHE_LINE) _Atomic uint32_t epoch;  // never reset, so it stays unique across heaps
   _Atomic int64_t free_units;                   // a hint, for skipping full regions
 } region;
 
-extern _Atomic(region *) region_of_granule[GRANULE_COUNT];
+// Where a granule's metadata is. Both addresses are biased, so that the index into them is a unit's
+// link, its address in units: a free is one chain of dependent loads, and this shortens it by one.
+typedef struct granule {
+  _Atomic uintptr_t words;  // 0 until a region covers the granule
+  _Atomic uintptr_t chunks;
+} granule;
 
-// Wait-free. Returns NULL for an address that no heap ever had.
-ALWAYS_INLINE region *region_at(uint64_t address) {
-  uint64_t granule = address >> GRANULE_SHIFT;
-  // Acquire: pairs with the release that registers a new region.
-  return likely(granule < GRANULE_COUNT) ? LOAD(&region_of_granule[granule], acquire) : NULL;
-}
+extern granule granules[GRANULE_COUNT];
 
-ALWAYS_INLINE uint64_t unit_at(const region *region, uint64_t address) {
-  return (address - region->base) >> UNIT_SHIFT;
+ALWAYS_INLINE granule *granule_at(uint64_t link) {
+  return &granules[link >> (GRANULE_SHIFT - UNIT_SHIFT)];
 }
 
 // Wait-free. `link` names a chunk of now or of the past.
-ALWAYS_INLINE chunk *chunk_at(chunk_link link) {
-  uint64_t address = (uint64_t)link << UNIT_SHIFT;
-  region *region = region_at(address);
-  return &region->chunks[unit_at(region, address)];
+ALWAYS_INLINE chunk *chunk_at(uint64_t link) {
+  return (chunk *)(LOAD(&granule_at(link)->chunks, relaxed) + link * sizeof(chunk));
 }
 
 // Returns an empty region of at least `size` bytes, or NULL.

@@ -2,7 +2,7 @@
 
 #include "tarn.h"
 
-size_class size_classes[CLASS_COUNT];
+size_class size_classes[CLASS_COUNT + 1];
 uint8_t class_of_step[SMALL_STEPS];
 
 // Enough blocks that a chunk change is rare, in a chunk small enough to drain.
@@ -23,6 +23,7 @@ static size_class describe(uint64_t size) {
   uint64_t blocks = min_of(room / size, MAX_BLOCKS);
   return (size_class){
       .size = (uint32_t)size,
+      .reciprocal = (uint32_t)(UINT32_MAX / size + 1),
       .blocks = (uint16_t)blocks,
       .units = (uint8_t)(round_up(blocks * size, UNIT_SIZE) / UNIT_SIZE),
       .stack = (uint8_t)max_of(2, min_of(STACK_BYTES / size, MAX_STACK)),

@@ -19,20 +19,18 @@ enum {
   MAX_STACK = 64,
 };
 
-// The classes of chunks that hold one block.
-enum {
-  CLASS_LARGE = CLASS_COUNT,  // its size is a step, so the warm cache can hold it
-  CLASS_EXACT,                // huge, grown or specially aligned: its size is any number of pages
-};
+// The class of chunks that hold one block.
+enum { CLASS_LARGE = CLASS_COUNT };
 
 typedef struct size_class {
-  uint32_t size;
+  _Alignas(16) uint32_t size;
+  uint32_t reciprocal;  // offset * reciprocal >> 32 is the index of the block that starts there
   uint16_t blocks;  // in each chunk
   uint8_t units;
   uint8_t stack;  // the most blocks that a thread keeps
 } size_class;
 
-extern size_class size_classes[CLASS_COUNT];
+extern size_class size_classes[CLASS_COUNT + 1];  // CLASS_LARGE is all zeros
 extern uint8_t class_of_step[SMALL_STEPS];
 
 void size_classes_init(void);

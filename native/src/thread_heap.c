@@ -48,11 +48,9 @@ static bool carve_stack(thread_heap *local, unsigned class_index) {
     if (!budget_charge_metadata(&local->heap->space.budget, os_page_size)) return false;
     local->stack_bytes_charged += os_page_size;
   }
-  local->stacks[class_index] = (stack){
-      .blocks = (block *)(local->stack_area + local->stack_bytes),
-      .capacity = shape->stack,
-      .block_size = shape->size,
-  };
+  block *bottom = (block *)(local->stack_area + local->stack_bytes);
+  local->stacks[class_index] =
+      (stack){bottom, (uint32_t)(uintptr_t)bottom, (uint32_t)(uintptr_t)(bottom + shape->stack)};
   local->stack_bytes = end;
   STORE(&local->inbox.target, local->inbox.chains, relaxed);
   return true;
@@ -93,9 +91,9 @@ static unsigned gather_warm(thread_heap *local, unsigned class_index, block *out
 
 int thread_heap_refill(thread_heap *local, unsigned class_index, uint64_t ceiling) {
   stack *stack = &local->stacks[class_index];
-  if (stack->capacity == 0 && !carve_stack(local, class_index)) return TARN_OVER_CEILING;
+  if (stack->top == NULL && !carve_stack(local, class_index)) return TARN_OVER_CEILING;
   block drawn[MAX_STACK];
-  unsigned wanted = stack->capacity / 2U;
+  unsigned wanted = size_classes[class_index].stack / 2U;
   unsigned count = gather_warm(local, class_index, drawn, wanted);
   if (count == 0) {
     int status = local->owned[class_index] != NULL ? TARN_OK : claim(local, class_index);
@@ -105,7 +103,7 @@ int thread_heap_refill(thread_heap *local, unsigned class_index, uint64_t ceilin
     if (count == 0) return TARN_OVER_CEILING;
   }
   // Reversed, so that they are handed out by rising address.
-  while (count > 0) stack->blocks[stack->count++] = drawn[--count];
+  while (count > 0) *stack->top++ = drawn[--count];
   return TARN_OK;
 }
 
@@ -119,7 +117,7 @@ void return_blocks(thread_heap *local, const block *blocks, unsigned count) {
       if (index >= MAX_BLOCKS) break;
       bits[index / 64] |= bit_at(index);
     }
-    if (local != NULL && local->owned[chunk_class(chunk)] == chunk) {
+    if (local != NULL && local->owned[chunk->size_class] == chunk) {
       chunk_free_locally(chunk, bits);
     } else {
       chunk_free_remotely(chunk, bits);
@@ -129,25 +127,27 @@ void return_blocks(thread_heap *local, const block *blocks, unsigned count) {
 
 void thread_heap_free(thread_heap *local, unsigned class_index, block freed) {
   stack *stack = &local->stacks[class_index];
-  if (stack->capacity == 0 && !carve_stack(local, class_index)) {
+  if (stack->top == NULL && !carve_stack(local, class_index)) {
     count_free(&local->counters, size_classes[class_index].size);
     return_blocks(local, &freed, 1);
     return;
   }
-  if (stack->count == stack->capacity) {
-    uint16_t older = stack->capacity / 2;
-    return_blocks(local, stack->blocks, older);
-    stack->count -= older;
-    memmove(stack->blocks, stack->blocks + older, stack->count * sizeof(block));
+  if (stack_is_full(stack)) {
+    unsigned count = stack_count(stack);
+    unsigned older = count / 2;
+    block *bottom = stack->top - count;
+    return_blocks(local, bottom, older);
+    memmove(bottom, bottom + older, (count - older) * sizeof(block));
+    stack->top -= older;
   }
-  stack_push(local, stack, freed);
+  stack_push(local, class_index, freed);
 }
 
 void thread_heap_abandon(thread_heap *local) {
   for (unsigned index = 0; index < CLASS_COUNT; index++) {
     stack *stack = &local->stacks[index];
-    if (stack->capacity == 0) continue;
-    return_blocks(local, stack->blocks, stack->count);
+    if (stack->top == NULL) continue;
+    return_blocks(local, stack->top - stack_count(stack), stack_count(stack));
     *stack = (struct stack){0};
     if (local->owned[index] != NULL) chain_push(&local->inbox.chains[index], local->owned[index]);
     local->owned[index] = NULL;

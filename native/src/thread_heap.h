@@ -10,11 +10,11 @@
 #include "heap.h"
 #include "lookup.h"
 
+// All NULL until the thread first uses the class, which makes it both empty and full.
 typedef struct stack {
-  block *blocks;
-  uint16_t count;
-  uint16_t capacity;  // 0 until the thread first uses this class
-  uint32_t block_size;
+  block *top;
+  uint32_t bottom;  // the low half of an address, which is enough to compare with
+  uint32_t end;
 } stack;
 
 typedef struct thread_heap {
@@ -38,14 +38,27 @@ typedef struct thread_heap {
 
 #define THREAD_HEAP_BYTES round_up(sizeof(thread_heap), os_page_size)
 
-ALWAYS_INLINE uint64_t stack_pop(thread_heap *local, stack *stack) {
-  count_allocation(&local->counters, stack->block_size);
-  return block_hand_out(stack->blocks[--stack->count]);
+ALWAYS_INLINE bool stack_is_empty(const stack *stack) {
+  return (uint32_t)(uintptr_t)stack->top == stack->bottom;
 }
 
-ALWAYS_INLINE void stack_push(thread_heap *local, stack *stack, block freed) {
-  count_free(&local->counters, stack->block_size);
-  stack->blocks[stack->count++] = freed;
+ALWAYS_INLINE bool stack_is_full(const stack *stack) {
+  return (uint32_t)(uintptr_t)stack->top == stack->end;
+}
+
+static inline unsigned stack_count(const stack *stack) {
+  return (uint32_t)((uintptr_t)stack->top - stack->bottom) / sizeof(block);
+}
+
+ALWAYS_INLINE uint64_t stack_pop(thread_heap *local, unsigned class_index) {
+  block popped = *--local->stacks[class_index].top;
+  count_allocation(&local->counters, size_classes[class_index].size);
+  return block_hand_out(popped);
+}
+
+ALWAYS_INLINE void stack_push(thread_heap *local, unsigned class_index, block freed) {
+  *local->stacks[class_index].top++ = freed;
+  count_free(&local->counters, size_classes[class_index].size);
 }
 
 // Returns a vacant or new thread heap, now the caller's, or NULL.

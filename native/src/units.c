@@ -109,7 +109,7 @@ static int claim_from(space *space, _Atomic(region *) **from, unit_request reque
     chunk *chunk = &each->chunks[first];
     chunk->region = each;
     chunk->link = (chunk_link)((each->base >> UNIT_SHIFT) + first);
-    STORE(&chunk->units, (uint32_t)request.count, relaxed);
+    chunk->units = (uint32_t)request.count;
     *claimed = chunk;
     return TARN_OK;
   }
@@ -166,30 +166,29 @@ int units_claim(space *space, unit_request request, chunk **claimed) {
 
 static uint64_t first_unit(const chunk *chunk) { return (uint64_t)(chunk - chunk->region->chunks); }
 
-static void publish_words(chunk *chunk, uint64_t epoch_bits, uint64_t from, uint64_t to) {
+static void publish_words(chunk *chunk, uint64_t word, uint64_t from, uint64_t to) {
   _Atomic uint64_t *words = &chunk->region->words[first_unit(chunk)];
-  // Release: pairs with the first load in lookup_chunk.
-  for (uint64_t back = from; back < to; back++) STORE(&words[back], epoch_bits | back, release);
+  for (uint64_t back = from; back < to; back++) {
+    STORE(&words[back], word + back * BACK_OFFSET_ONE, release);  // pairs with lookup_chunk
+  }
 }
 
 void units_publish(chunk *chunk) {
-  uint64_t epoch_bits = 0;
-  while (epoch_bits == 0) {
-    epoch_bits = FETCH(add, &chunk->region->epoch, 1, relaxed) << BACK_OFFSET_BITS;
-  }
+  uint32_t epoch = 0;
+  while (epoch == 0) epoch = FETCH(add, &chunk->region->epoch, 1, relaxed);
   // Only the CAS winner gets here: a loser with another stride would overwrite its back offsets.
-  publish_words(chunk, epoch_bits, 0, chunk_units(chunk));
+  publish_words(chunk, first_word(epoch, chunk->size_class), 0, chunk->units);
 }
 
 bool units_extend(chunk *chunk, uint64_t count) {
   region *region = chunk->region;
   uint64_t first = first_unit(chunk);
-  uint64_t had = chunk_units(chunk);
+  uint64_t had = chunk->units;
   if (count <= had) return true;
   if (first + count > region->unit_count || !claim_bits(region, first + had, first + count)) {
     return false;
   }
-  STORE(&chunk->units, (uint32_t)count, relaxed);
+  chunk->units = (uint32_t)count;
   publish_words(chunk, LOAD(&region->words[first], relaxed), had, count);
   return true;
 }
@@ -197,8 +196,8 @@ bool units_extend(chunk *chunk, uint64_t count) {
 void units_release(chunk *chunk, uint64_t keep) {
   region *region = chunk->region;
   uint64_t first = first_unit(chunk);
-  uint64_t end = first + chunk_units(chunk);
-  STORE(&chunk->units, (uint32_t)keep, relaxed);
+  uint64_t end = first + chunk->units;
+  chunk->units = (uint32_t)keep;
   _Atomic uint64_t *words = region->words;
   for (uint64_t unit = first + keep; unit < end; unit++) STORE(&words[unit], 0, relaxed);
   give_back(region, first + keep, end);

@@ -38,12 +38,12 @@ static uint64_t claims_index(heap *heap, const chunk *chunk) {
 }
 
 static claims *claims_on(census *census, chunk *chunk) {
-  assert(chunk_of(chunk_address(chunk)) == chunk && chunk_units(chunk) > 0);
+  assert(chunk_of(chunk_address(chunk)) == chunk && chunk->units > 0);
   return &census->claims[claims_index(census->heap, chunk)];
 }
 
 static void note_holder(census *census, chunk *chunk, unsigned class_index) {
-  assert(chunk_class(chunk) == class_index);
+  assert(chunk->size_class == class_index);
   unsigned holders = ++claims_on(census, chunk)->holders;
   assert(holders == 1);  // also ends a chain that has a cycle
 }
@@ -57,13 +57,13 @@ static void note_chains(census *census, chain chains[CLASS_COUNT]) {
 }
 
 static void note_stack(census *census, const stack *stack, unsigned class_index) {
-  assert(stack->count <= stack->capacity);
-  for (unsigned depth = 0; depth < stack->count; depth++) {
-    block stacked = stack->blocks[depth];
+  assert(stack_count(stack) <= size_classes[class_index].stack);
+  for (unsigned depth = 1; depth <= stack_count(stack); depth++) {
+    block stacked = *(stack->top - depth);
     chunk *chunk = chunk_of(stacked.address);
     uint64_t index = (uint64_t)(stacked.live - chunk->live);
-    assert(chunk_class(chunk) == class_index && index < chunk_blocks(chunk));
-    assert(stacked.address == chunk_address(chunk) + index * stack->block_size);
+    assert(chunk->size_class == class_index && index < chunk->blocks);
+    assert(stacked.address == chunk_address(chunk) + index * chunk_block_size(chunk));
     uint64_t *word = &claims_on(census, chunk)->stacked[index / 64];
     assert((*word & bit_at(index)) == 0);
     *word |= bit_at(index);
@@ -110,7 +110,7 @@ static void check_small(chunk *chunk, const claims *claims) {
   for (unsigned index = 0; index < MAX_BLOCKS; index++) {
     unsigned resident = LOAD(&chunk->live[index], relaxed) + has(claims->stacked, index) +
                         has(remote, index) + has(chunk->warm, index);
-    assert(resident + has(chunk->cold, index) == (index < chunk_blocks(chunk)));
+    assert(resident + has(chunk->cold, index) == (index < chunk->blocks));
     uint64_t start = chunk_address(chunk) + index * size;
     assert(resident == 0 || pages_missing(chunk->region, start, start + size) == 0);
   }
@@ -120,12 +120,12 @@ static void check_chunk(census *census, chunk *chunk) {
   uint64_t start = chunk_address(chunk);
   uint64_t size = chunk_block_size(chunk);
   assert(LOAD(&chunk->heap, relaxed) == LOAD(&census->heap->handle, relaxed));
-  assert(round_up(chunk_blocks(chunk) * size, UNIT_SIZE) == chunk_units(chunk) * UNIT_SIZE);
+  assert(round_up(chunk->blocks * size, UNIT_SIZE) == chunk->units * UNIT_SIZE);
   uint64_t live = 0;
   for (unsigned index = 0; index < MAX_BLOCKS; index++) live += LOAD(&chunk->live[index], relaxed);
   census->live_blocks += live;
   census->live_bytes += live * size;
-  if (chunk_class(chunk) < CLASS_COUNT) {
+  if (chunk->size_class < CLASS_COUNT) {
     check_small(chunk, claims_on(census, chunk));
   } else {
     assert(live + claims_on(census, chunk)->holders == 1);
@@ -146,11 +146,11 @@ static void check_region(census *census, region *region) {
     census->page_bytes += count_bits(region->pages[unit]) * PAGE_BIT_SIZE;
     assert(claimed == (word != 0));
     if (unit < chunk_end) {
-      assert(word == LOAD(&region->words[unit - 1], relaxed) + 1);
+      assert(word == LOAD(&region->words[unit - 1], relaxed) + BACK_OFFSET_ONE);
     } else if (claimed) {
-      assert((word & BACK_OFFSET_MASK) == 0 && described);
+      assert(back_offset(word) == 0 && (uint8_t)word == region->chunks[unit].size_class && described);
       check_chunk(census, &region->chunks[unit]);
-      chunk_end = unit + chunk_units(&region->chunks[unit]);
+      chunk_end = unit + region->chunks[unit].units;
     } else {
       free_units++;
       assert(((LOAD(&group->warm, relaxed) & bit_at(unit)) != 0) == (region->pages[unit] != 0));

@@ -26,7 +26,7 @@ ALWAYS_INLINE chunk *cache_take(warm_cache *cache, unsigned stripe, unsigned ste
 
 // Wait-free. Returns false if there is no slot for this block.
 ALWAYS_INLINE bool cache_put(warm_cache *cache, unsigned stripe, chunk *chunk) {
-  if (chunk_class(chunk) != CLASS_LARGE) return false;
+  if (!chunk->cacheable) return false;
   unsigned step = step_of(chunk_block_size(chunk) - 1);
   for (unsigned probe = 0; probe < CACHE_STRIPES; probe++) {
     _Atomic chunk_link *slot = &cache->slots[stripe ^ probe][step - SMALL_STEPS];

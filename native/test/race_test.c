@@ -99,10 +99,10 @@ static void look_up_near_a_block(uint64_t *seed) {
   CHECK(view.heap == (uint64_t)heap);
   if (view.size_class < CLASS_COUNT) {
     const size_class *shape = &size_classes[view.size_class];
-    CHECK(view.block_size == shape->size && view.blocks == shape->blocks);
+    CHECK(view.block_size == shape->size);
     CHECK(view.offset < shape->units * UNIT_SIZE);
   } else {
-    CHECK(view.blocks == 1 && view.offset < round_up(view.block_size, UNIT_SIZE));
+    CHECK(view.offset < round_up(view.block_size, UNIT_SIZE));
   }
 }
 
