@@ -71,9 +71,10 @@ int64_t tarn_heap_stats(int64_t heap, tarn_stats *stats);
 // Returns the bytes given back to the OS. It stops purging once they reach `max_bytes`.
 int64_t tarn_heap_trim(int64_t heap, int32_t mode, int64_t max_bytes);
 
-// These three are wait-free: no lock, system call, allocation or unbounded loop. The try functions
+// These four are wait-free: no lock, system call, allocation or unbounded loop. The try functions
 // answer TARN_RETRY for everything that they do not do, errors included.
-int64_t tarn_try_allocate(int64_t heap, int64_t size, int64_t alignment);
+int64_t tarn_try_allocate(int64_t heap, int64_t size);
+int64_t tarn_try_allocate_aligned(int64_t heap, int64_t size, int64_t alignment);
 int64_t tarn_try_free(int64_t heap, int64_t address);
 int64_t tarn_block_size(int64_t heap, int64_t address);
 

@@ -1,81 +1,12 @@
-// The exported functions on blocks: two small fast paths, and the slow paths behind them.
+// The exported functions on blocks that may take locks and call the OS.
 #include <string.h>
 
 #include "large.h"
 #include "lifecycle.h"
 #include "threads.h"
 
-ALWAYS_INLINE bool is_alignment(uint64_t alignment, uint64_t most) {
-  return alignment - 1 < most && (alignment & (alignment - 1)) == 0;
-}
-
-ALWAYS_INLINE int64_t hand_out_large(thread_heap *local, chunk *chunk) {
-  count_allocation(&local->counters, chunk_block_size(chunk));
-  return (int64_t)block_hand_out(large_block(chunk));
-}
-
-ALWAYS_INLINE int64_t leave(thread_heap *local, int64_t result) {
-  gate_leave(&local->gate);
-  return result;
-}
-
-OUT_OF_LINE int64_t try_allocate_large(thread_heap *local, uint64_t last) {
-  unsigned step = large_step(last);
-  chunk *cached = step < CACHED_STEPS ? cache_take(&local->heap->cache, local->stripe, step) : NULL;
-  return leave(local, cached != NULL ? hand_out_large(local, cached) : TARN_RETRY);
-}
-
-int64_t tarn_try_allocate(int64_t handle, int64_t size, int64_t alignment) {
-  thread_heap *local = thread_heap_peek((uint64_t)handle);
-  if (unlikely(local == NULL || !is_alignment((uint64_t)alignment, UNIT_SIZE))) return TARN_RETRY;
-  if (unlikely(!gate_enter(&local->gate, (uint64_t)handle))) return leave(local, TARN_RETRY);
-  uint64_t last = last_byte((uint64_t)size, (uint64_t)alignment);
-  if (unlikely(last >= TARN_MAX_SMALL_SIZE)) return try_allocate_large(local, last);
-  unsigned class_index = class_of_step[step_of(last)];
-  if (unlikely(stack_is_empty(&local->stacks[class_index]))) return leave(local, TARN_RETRY);
-  return leave(local, (int64_t)stack_pop(local, class_index));
-}
-
-// `chunk` is seized. If the cache has no slot for it, it becomes live again, for the slow path to free.
-OUT_OF_LINE int64_t try_free_large(thread_heap *local, chunk *chunk) {
-  uint64_t size = chunk_block_size(chunk);
-  if (!cache_put(&local->heap->cache, local->stripe, chunk)) {
-    (void)block_hand_out(large_block(chunk));
-    return leave(local, TARN_RETRY);
-  }
-  count_free(&local->counters, size);
-  return leave(local, TARN_OK);
-}
-
-int64_t tarn_try_free(int64_t handle, int64_t address) {
-  thread_heap *local = thread_heap_peek((uint64_t)handle);
-  if (unlikely(local == NULL)) return TARN_RETRY;
-  chunk_view view;
-  block freed;
-  if (unlikely(!gate_enter(&local->gate, (uint64_t)handle) ||
-               lookup_block((uint64_t)handle, (uint64_t)address, &view, &freed) != TARN_OK)) {
-    return leave(local, TARN_RETRY);
-  }
-  if (unlikely(view.size_class >= CLASS_COUNT)) {
-    return block_seize(&view, freed) ? try_free_large(local, view.chunk) : leave(local, TARN_RETRY);
-  }
-  if (unlikely(stack_is_full(&local->stacks[view.size_class]) || !block_seize(&view, freed))) {
-    return leave(local, TARN_RETRY);
-  }
-  stack_push(local, view.size_class, freed);
-  return leave(local, TARN_OK);
-}
-
-int64_t tarn_block_size(int64_t handle, int64_t address) {
-  chunk_view view;
-  block found;
-  int status = lookup_block((uint64_t)handle, (uint64_t)address, &view, &found);
-  if (status != TARN_OK) return status;
-  return LOAD(found.live, relaxed) != 0 ? (int64_t)view.block_size : TARN_NOT_LIVE;
-}
-
 static int64_t allocate_small(thread_heap *local, request request) {
-  unsigned class_index = class_of_step[step_of(last_byte(request.size, request.alignment))];
+  unsigned class_index = class_of(request.size);
   if (stack_is_empty(&local->stacks[class_index])) {
     int status = thread_heap_refill(local, class_index, request.ceiling);
     if (status != TARN_OK) return status;
@@ -86,11 +17,9 @@ static int64_t allocate_small(thread_heap *local, request request) {
 }
 
 static int64_t allocate_large(thread_heap *local, request request) {
-  // The same rounding as on the fast path, so that both look in the same slots of the cache.
-  request.size = last_byte(request.size, min_of(request.alignment, UNIT_SIZE)) + 1;
   chunk *chunk = NULL;
   int status = large_allocate(local->heap, local->stripe, request, &chunk);
-  return status == TARN_OK ? hand_out_large(local, chunk) : status;
+  return status == TARN_OK ? large_hand_out(&local->counters, chunk) : status;
 }
 
 int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags,
@@ -102,8 +31,8 @@ int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t f
   int status = thread_heap_lock((uint64_t)handle, &local);
   if (status != TARN_OK) return status;
   uint64_t most_small = (flags & TARN_GROWING) != 0 ? TARN_MIN_GROWING_SIZE : TARN_MAX_SMALL_SIZE;
-  bool small =
-      request.alignment <= UNIT_SIZE && last_byte(request.size, request.alignment) < most_small;
+  request.size = aligned_size(request.size, min_of(request.alignment, UNIT_SIZE));
+  bool small = request.alignment <= UNIT_SIZE && request.size <= most_small;
   int64_t result = small ? allocate_small(local, request) : allocate_large(local, request);
   thread_heap_unlock(local);
   return result;

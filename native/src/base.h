@@ -36,6 +36,10 @@ static inline uint64_t round_up(uint64_t value, uint64_t to) {
   return round_down(value + to - 1, to);
 }
 
+static inline bool is_alignment(uint64_t alignment, uint64_t most) {
+  return alignment - 1 < most && (alignment & (alignment - 1)) == 0;
+}
+
 // These two need a set bit.
 static inline unsigned lowest_bit(uint64_t bits) { return (unsigned)__builtin_ctzll(bits); }
 static inline unsigned highest_bit(uint64_t bits) { return 63U ^ (unsigned)__builtin_clzll(bits); }

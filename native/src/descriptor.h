@@ -20,14 +20,19 @@ enum { BLOCK_WORDS = MAX_BLOCKS / 64 };
 typedef uint32_t chunk_link;
 
 typedef struct chunk {
-  // Set at the claim. lookup_chunk reads the first two under its seqlock.
+  // lookup_chunk reads these two under its seqlock. They share a line with the first 48 flags,
+  // which from 2 KiB up are all the flags, so that a free touches one line of the descriptor.
   _Alignas(CACHE_LINE) _Atomic uint64_t heap;
   _Atomic uint64_t block_size;
+  _Atomic uint8_t live[MAX_BLOCKS];
+
+  // Set at the claim, and read only by those who hold the chunk or one of its blocks.
   uint8_t size_class;
   bool cacheable;  // large, with a size that is one of the warm cache's steps
   uint16_t blocks;
   uint32_t units;
   chunk_link link;
+
   uint64_t idle[BLOCK_WORDS];  // the holder's: warm blocks not drawn since the last aged trim
 
   // Shared between the holder and remote frees.
@@ -41,8 +46,6 @@ typedef struct chunk {
   // The holder's.
   _Alignas(CACHE_LINE) uint64_t warm[BLOCK_WORDS];
   uint64_t cold[BLOCK_WORDS];
-
-  _Alignas(CACHE_LINE) _Atomic uint8_t live[MAX_BLOCKS];
 } chunk;
 
 // An odd number of lines spreads the descriptors' first lines over all cache sets.

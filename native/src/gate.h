@@ -14,23 +14,24 @@
 #include "os.h"
 
 #define GATE_FENCED ((uint64_t)1 << 15)  // in a handle's index field, above every index
-#define GATE_SHUT UINT64_MAX
+#define GATE_SHUT ((uint64_t)1 << 62 | 0xfffe)  // neither a handle nor a tarn_status
 
 typedef struct gate {
   _Atomic uint64_t key;  // the heap's handle, or GATE_SHUT
   _Atomic bool busy;
 } gate;
 
-// The owner's side; wait-free. Call gate_leave whatever this returns.
+// The owner's side; wait-free. Call gate_leave whatever these return.
 ALWAYS_INLINE bool gate_enter(gate *gate, uint64_t handle) {
   STORE(&gate->busy, true, relaxed);
   atomic_signal_fence(memory_order_seq_cst);
   // Acquire: pairs with gate_open, after which the trimmer's changes are ours to see.
-  uint64_t key = LOAD(&gate->key, acquire);
-  if (likely(key == handle)) return true;
-  if (key != (handle | GATE_FENCED)) return false;
+  return LOAD(&gate->key, acquire) == handle;
+}
+
+ALWAYS_INLINE bool gate_enter_fenced(gate *gate, uint64_t handle) {
   STORE(&gate->busy, true, seq_cst);
-  return LOAD(&gate->key, seq_cst) == key;
+  return LOAD(&gate->key, seq_cst) == (handle | GATE_FENCED);
 }
 
 ALWAYS_INLINE void gate_leave(gate *gate) { STORE(&gate->busy, false, release); }

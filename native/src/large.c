@@ -20,8 +20,7 @@ static int claim_units(heap *heap, request request, uint64_t size, chunk **claim
 
 int large_allocate(heap *heap, unsigned stripe, request request, chunk **allocated) {
   bool zero = (request.flags & TARN_ZEROED) != 0;
-  uint64_t last = last_byte(request.size, 1);
-  unsigned step = large_step(last);
+  unsigned step = large_step(request.size);
   bool cacheable = step >= SMALL_STEPS && step < CACHED_STEPS && request.alignment <= UNIT_SIZE &&
                    (request.flags & TARN_GROWING) == 0;
   if (cacheable && (*allocated = cache_take(&heap->cache, stripe, step)) != NULL) {
@@ -29,7 +28,7 @@ int large_allocate(heap *heap, unsigned stripe, request request, chunk **allocat
     return TARN_OK;
   }
 
-  uint64_t size = cacheable ? step_size(step) : round_up(last + 1, os_page_size);
+  uint64_t size = cacheable ? step_size(step) : round_up(request.size, os_page_size);
   budget *budget = &heap->space.budget;
   // Refused before any address space is taken for it.
   if (!budget_fits(budget, size, request.ceiling)) return TARN_OVER_CEILING;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "heap.h"
+#include "lookup.h"
 
 typedef struct request {
   uint64_t size;
@@ -11,10 +12,15 @@ typedef struct request {
 } request;
 
 // The step of a large request. Where pages are larger than 4 KiB, some steps are not whole pages.
-ALWAYS_INLINE unsigned large_step(uint64_t last) { return step_of(last | (os_page_size - 1)); }
+ALWAYS_INLINE unsigned large_step(uint64_t size) { return step_of((size - 1) | (os_page_size - 1)); }
 
 ALWAYS_INLINE block large_block(chunk *chunk) {
   return (block){chunk_address(chunk), &chunk->live[0]};
+}
+
+ALWAYS_INLINE int64_t large_hand_out(counters *counters, chunk *chunk) {
+  count_allocation(counters, chunk_block_size(chunk));
+  return (int64_t)block_hand_out(large_block(chunk));
 }
 
 // These return a tarn_status.

@@ -1,9 +1,7 @@
 #include "size_class.h"
 
-#include "tarn.h"
-
 size_class size_classes[CLASS_COUNT + 1];
-uint8_t class_of_step[SMALL_STEPS];
+uint8_t class_by_16[TARN_MAX_SMALL_SIZE / 16 + 1];
 
 // Enough blocks that a chunk change is rare, in a chunk small enough to drain.
 #define WANTED_BLOCKS 32
@@ -32,9 +30,11 @@ static size_class describe(uint64_t size) {
 
 void size_classes_init(void) {
   unsigned count = 0;
+  uint64_t covered = 0;
   for (unsigned step = 0; step < SMALL_STEPS; step++) {
-    class_of_step[step] = (uint8_t)count;
-    if (is_class(step)) size_classes[count++] = describe(step_size(step));
+    if (!is_class(step)) continue;
+    while (covered <= step_size(step) / 16) class_by_16[covered++] = (uint8_t)count;
+    size_classes[count++] = describe(step_size(step));
   }
   assert(count == CLASS_COUNT && size_classes[count - 1].size == TARN_MAX_SMALL_SIZE);
 }

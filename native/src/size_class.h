@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base.h"
+#include "tarn.h"
 
 #define UNIT_SHIFT 16
 #define UNIT_SIZE ((uint64_t)1 << UNIT_SHIFT)  // a multiple of every page size that Linux uses
@@ -31,16 +32,19 @@ typedef struct size_class {
 } size_class;
 
 extern size_class size_classes[CLASS_COUNT + 1];  // CLASS_LARGE is all zeros
-extern uint8_t class_of_step[SMALL_STEPS];
+extern uint8_t class_by_16[TARN_MAX_SMALL_SIZE / 16 + 1];
 
 void size_classes_init(void);
 
-// The offset of the last byte of a request that is rounded up to `alignment`. Size 0 counts as 1.
-ALWAYS_INLINE uint64_t last_byte(uint64_t size, uint64_t alignment) {
-  return (size - (size != 0)) | (alignment - 1);
+// One load, and no branch for mixed sizes to mispredict.
+ALWAYS_INLINE unsigned class_of(uint64_t size) { return class_by_16[(size + 15) / 16]; }
+
+// Size 0 counts as 1.
+ALWAYS_INLINE uint64_t aligned_size(uint64_t size, uint64_t alignment) {
+  return round_up(size + (size == 0), alignment);
 }
 
-// Has no branch, since mixed sizes would mispredict one.
+// `last` is the size less one.
 ALWAYS_INLINE unsigned step_of(uint64_t last) {
   unsigned top = highest_bit(last | 512);
   return ((top - 9) << 5) + (unsigned)(last >> (top - 5));

@@ -3,20 +3,16 @@
 
 #include "thread_heap.h"
 
-typedef struct thread_table {
-  uint64_t length;
-  thread_heap *by_heap_index[];
-} thread_table;
-
 // glibc's other TLS models may call malloc on first use, which a critical downcall must not.
-extern _Thread_local thread_table *thread_heaps __attribute__((tls_model("initial-exec")));
+#define THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local
 
-// Wait-free. It may serve another generation than `handle`; its gate tells.
-ALWAYS_INLINE thread_heap *thread_heap_peek(uint64_t handle) {
-  thread_table *table = thread_heaps;
-  uint64_t index = heap_index(handle);
-  return likely(index < table->length) ? table->by_heap_index[index] : NULL;
-}
+// The thread heap that this thread used last, or one whose gate never opens. The fast paths try its
+// gate first, which saves a program with one heap the look in the thread's table.
+extern THREAD_LOCAL thread_heap *current_thread_heap;
+
+// Wait-free. Leaves the current gate, finds the thread heap for `handle` and enters that one's.
+// Returns NULL, inside no gate, if there is none or its gate is shut.
+thread_heap *thread_heap_switch(uint64_t handle);
 
 // Locks the calling thread's thread heap, attaching one first if need be. The heap cannot finish
 // closing until thread_heap_unlock. Returns a tarn_status.

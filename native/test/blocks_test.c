@@ -9,13 +9,13 @@ static int64_t heap;
 static void every_size_gets_the_tightest_class(void) {
   double waste = 0;
   for (uint64_t size = 1; size <= TARN_MAX_SMALL_SIZE; size++) {
-    unsigned index = class_of_step[step_of(last_byte(size, 1))];
+    unsigned index = class_of(size);
     CHECK(size_classes[index].size >= size);
     CHECK(index == 0 || size_classes[index - 1].size < size);
     waste += (double)(size_classes[index].size - size) / size_classes[index].size;
   }
   CHECK(waste / TARN_MAX_SMALL_SIZE < 0.05);
-  CHECK(size_classes[class_of_step[step_of(last_byte(16639, 1))]].size == 16896);
+  CHECK(size_classes[class_of(16639)].size == 16896);
 }
 
 static void size_zero_gets_a_block_of_its_own(void) {
@@ -120,7 +120,7 @@ static void a_large_block_grows_in_place_until_it_meets_another(void) {
 static void a_freed_large_block_comes_back_on_the_fast_path(void) {
   int64_t address = allocate(heap, KB(900));
   CHECK(tarn_try_free(heap, address) == TARN_OK);
-  CHECK(tarn_try_allocate(heap, KB(900), 1) == address);
+  CHECK(tarn_try_allocate(heap, KB(900)) == address);
   CHECK(release(heap, address) == TARN_OK);
 }
 

@@ -25,7 +25,7 @@ void close_empty(int64_t heap) {
 }
 
 int64_t allocate_aligned(int64_t heap, int64_t size, int64_t alignment) {
-  int64_t address = tarn_try_allocate(heap, size, alignment);
+  int64_t address = tarn_try_allocate_aligned(heap, size, alignment);
   return address != TARN_RETRY ? address : tarn_allocate(heap, size, alignment, 0, NO_LIMIT);
 }
 

@@ -42,7 +42,7 @@ public class ArenaBench {
 
   private static void use(Arena arena, Requests requests, Blackhole sink) {
     for (int i = 0; i < requests.live; i++) {
-      MemorySegment segment = arena.allocate(requests.sizes.next(), 8);
+      MemorySegment segment = arena.allocate(requests.nextSize(), 8);
       segment.set(ValueLayout.JAVA_BYTE, 0, (byte) 1);
       sink.consume(segment);
     }

@@ -29,7 +29,7 @@ public class ByteBufBench {
   }
 
   private ByteBuf allocate(Requests requests) {
-    return allocator.directBuffer(requests.sizes.next()).writeByte(1);
+    return allocator.directBuffer(requests.nextSize()).writeByte(1);
   }
 
   @Benchmark
@@ -59,7 +59,7 @@ public class ByteBufBench {
   @Benchmark
   public ByteBuf grow(Requests requests) {
     ByteBuf buffer = allocator.directBuffer();
-    for (int size = requests.sizes.next(); buffer.writerIndex() < size; ) {
+    for (int size = requests.nextSize(); buffer.writerIndex() < size; ) {
       buffer.writeBytes(PACKET);
     }
     buffer.release();
@@ -71,7 +71,7 @@ public class ByteBufBench {
   public void pulse(Requests requests, Pause pause) {
     List<ByteBuf> held = new ArrayList<>();
     for (long left = (long) requests.live << 20; left > 0; left -= held.getLast().capacity()) {
-      ByteBuf buffer = allocator.directBuffer(requests.sizes.next());
+      ByteBuf buffer = allocator.directBuffer(requests.nextSize());
       for (int offset = 0; offset < buffer.capacity(); offset += 4096) {
         buffer.setByte(offset, 1);
       }

@@ -16,10 +16,19 @@ public class Requests {
   @Param("1")
   public int live;
 
-  Sizes sizes;
+  private Sizes sizes;
+  private int size;
 
   @Setup
   public void draw() {
     sizes = new Sizes(pattern);
+    size = sizes.next();
+  }
+
+  /** Fetched one call ahead, so that no contender waits for the harness's loads. */
+  int nextSize() {
+    int current = size;
+    size = sizes.next();
+    return current;
   }
 }

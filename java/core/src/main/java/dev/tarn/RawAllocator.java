@@ -50,12 +50,13 @@ public final class RawAllocator {
    * @throws HeapExhaustedError if they do not fit under the heap's limit
    */
   public long allocate(long size) {
-    return allocate(size, 1);
+    long address = CriticalCalls.tryAllocate(fastHeap, size);
+    return address > 0 ? address : allocateSlowly(size, 1, 0);
   }
 
   /** Like {@link #allocate(long)}, at a multiple of {@code alignment}: a power of two to 2 MiB. */
   public long allocate(long size, long alignment) {
-    long address = CriticalCalls.tryAllocate(fastHeap, size, alignment);
+    long address = CriticalCalls.tryAllocateAligned(fastHeap, size, alignment);
     return address > 0 ? address : allocateSlowly(size, alignment, 0);
   }
 

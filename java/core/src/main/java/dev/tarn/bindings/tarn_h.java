@@ -433,7 +433,6 @@ public class tarn_h extends tarn_h$shared {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             tarn_h.C_LONG,
             tarn_h.C_LONG,
-            tarn_h.C_LONG,
             tarn_h.C_LONG
         );
 
@@ -445,7 +444,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t heap, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate(int64_t heap, int64_t size)
      * }
      */
     public static FunctionDescriptor tarn_try_allocate$descriptor() {
@@ -455,7 +454,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t heap, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate(int64_t heap, int64_t size)
      * }
      */
     public static MethodHandle tarn_try_allocate$handle() {
@@ -465,7 +464,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t heap, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate(int64_t heap, int64_t size)
      * }
      */
     public static MemorySegment tarn_try_allocate$address() {
@@ -474,14 +473,76 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t heap, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate(int64_t heap, int64_t size)
      * }
      */
-    public static long tarn_try_allocate(long heap, long size, long alignment) {
+    public static long tarn_try_allocate(long heap, long size) {
         var mh$ = tarn_try_allocate.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_try_allocate", heap, size, alignment);
+                traceDowncall("tarn_try_allocate", heap, size);
+            }
+            return (long)mh$.invokeExact(heap, size);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_try_allocate_aligned {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_try_allocate_aligned");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_aligned(int64_t heap, int64_t size, int64_t alignment)
+     * }
+     */
+    public static FunctionDescriptor tarn_try_allocate_aligned$descriptor() {
+        return tarn_try_allocate_aligned.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_aligned(int64_t heap, int64_t size, int64_t alignment)
+     * }
+     */
+    public static MethodHandle tarn_try_allocate_aligned$handle() {
+        return tarn_try_allocate_aligned.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_aligned(int64_t heap, int64_t size, int64_t alignment)
+     * }
+     */
+    public static MemorySegment tarn_try_allocate_aligned$address() {
+        return tarn_try_allocate_aligned.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_aligned(int64_t heap, int64_t size, int64_t alignment)
+     * }
+     */
+    public static long tarn_try_allocate_aligned(long heap, long size, long alignment) {
+        var mh$ = tarn_try_allocate_aligned.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_try_allocate_aligned", heap, size, alignment);
             }
             return (long)mh$.invokeExact(heap, size, alignment);
         } catch (Error | RuntimeException ex) {

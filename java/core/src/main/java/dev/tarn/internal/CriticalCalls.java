@@ -15,6 +15,8 @@ import java.lang.reflect.UndeclaredThrowableException;
 public final class CriticalCalls {
   private static final MethodHandle TRY_ALLOCATE =
       link(tarn_h.tarn_try_allocate$address(), tarn_h.tarn_try_allocate$descriptor());
+  private static final MethodHandle TRY_ALLOCATE_ALIGNED =
+      link(tarn_h.tarn_try_allocate_aligned$address(), tarn_h.tarn_try_allocate_aligned$descriptor());
   private static final MethodHandle TRY_FREE =
       link(tarn_h.tarn_try_free$address(), tarn_h.tarn_try_free$descriptor());
   private static final MethodHandle BLOCK_SIZE =
@@ -26,9 +28,17 @@ public final class CriticalCalls {
     return Linker.nativeLinker().downcallHandle(address, descriptor, Linker.Option.critical(false));
   }
 
-  public static long tryAllocate(long heap, long size, long alignment) {
+  public static long tryAllocate(long heap, long size) {
     try {
-      return (long) TRY_ALLOCATE.invokeExact(heap, size, alignment);
+      return (long) TRY_ALLOCATE.invokeExact(heap, size);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  public static long tryAllocateAligned(long heap, long size, long alignment) {
+    try {
+      return (long) TRY_ALLOCATE_ALIGNED.invokeExact(heap, size, alignment);
     } catch (Throwable e) {
       throw unchecked(e);
     }

@@ -4,7 +4,6 @@ import static dev.tarn.internal.Memory.ALL;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tarn.internal.Memory;
-import io.netty.buffer.AbstractReferenceCountedByteBuf;
 import io.netty.buffer.ByteBuf;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
@@ -13,7 +12,7 @@ import java.nio.ByteOrder;
  * Reads, writes and searches the bytes at an address. Netty checks the bounds before it calls the
  * methods whose names start with an underscore.
  */
-abstract class AddressedByteBuf extends AbstractReferenceCountedByteBuf {
+abstract class AddressedByteBuf extends CountedByteBuf {
   private static final ValueLayout.OfShort SHORT_BE = ValueLayout.JAVA_SHORT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
   private static final ValueLayout.OfShort SHORT_LE = ValueLayout.JAVA_SHORT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
   private static final ValueLayout.OfInt INT_BE = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);

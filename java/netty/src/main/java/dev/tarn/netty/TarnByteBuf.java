@@ -41,7 +41,7 @@ final class TarnByteBuf extends AddressedByteBuf {
   }
 
   @Override
-  protected void deallocate() {
+  void deallocate() {
     long block = address;
     address = RELEASED;
     origin.free(block);
