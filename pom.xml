@@ -21,8 +21,6 @@
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.20</slf4j.version>
     <jmh.version>1.37</jmh.version>
-    <!-- Tests that take minutes; .ci/run clears this. -->
-    <excludedGroups>slow</excludedGroups>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/(bindings|generated-sources)/.*</errorprone.flags>
   </properties>
 
@@ -131,6 +129,9 @@
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <properties>
               <configurationParameters>
+                junit.jupiter.execution.parallel.enabled = true
+                junit.jupiter.execution.parallel.config.strategy = fixed
+                junit.jupiter.execution.parallel.config.fixed.parallelism = 3
                 jqwik.database = target/jqwik-database
                 jqwik.reporting.onlyfailures = true
               </configurationParameters>

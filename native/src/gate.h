@@ -13,7 +13,7 @@
 
 #include "os.h"
 
-#define GATE_FENCED ((uint64_t)1 << 15)  // in a handle's index field, above every index
+#define GATE_FENCED ((uint64_t)1 << 15)         // in a handle's index field, above every index
 #define GATE_SHUT ((uint64_t)1 << 62 | 0xfffe)  // neither a handle nor a tarn_status
 
 typedef struct gate {

@@ -26,7 +26,7 @@ typedef struct heap {
 
   // Held by trims, by closing, and by frees on threads that have no thread heap.
   _Alignas(CACHE_LINE) os_mutex lock;
-  counters direct;  // counts those frees
+  counters direct;              // counts those frees
   uint64_t final_direct_frees;  // once closed: their number when the last block is gone
   _Atomic uint64_t adoptions;
   _Atomic uint64_t takeovers;

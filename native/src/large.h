@@ -12,7 +12,9 @@ typedef struct request {
 } request;
 
 // The step of a large request. Where pages are larger than 4 KiB, some steps are not whole pages.
-ALWAYS_INLINE unsigned large_step(uint64_t size) { return step_of((size - 1) | (os_page_size - 1)); }
+ALWAYS_INLINE unsigned large_step(uint64_t size) {
+  return step_of((size - 1) | (os_page_size - 1));
+}
 
 ALWAYS_INLINE block large_block(chunk *chunk) {
   return (block){chunk_address(chunk), &chunk->live[0]};

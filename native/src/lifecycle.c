@@ -76,7 +76,8 @@ int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes) {
 }
 
 void heap_destroy_if_done(heap *heap) {
-  if (!LOAD(&heap->closed, relaxed) || heap->final_direct_frees != LOAD(&heap->direct.frees, relaxed)) {
+  if (!LOAD(&heap->closed, relaxed) ||
+      heap->final_direct_frees != LOAD(&heap->direct.frees, relaxed)) {
     return;
   }
   (void)heap_trim(heap, false, 0);  // releases every chunk

@@ -4,8 +4,8 @@
 //
 //   epoch (32 bits) | back offset (24) | size class (8)
 //
-// The back offset is the distance in units to the chunk's first. Every claim in a region draws a new
-// epoch, so a word that reads the same twice proves that the descriptor between the two reads
+// The back offset is the distance in units to the chunk's first. Every claim in a region draws a
+// new epoch, so a word that reads the same twice proves that the descriptor between the two reads
 // belonged to one incarnation. The class is here so that a free finds its stack one load sooner.
 #pragma once
 

@@ -26,7 +26,7 @@ enum { CLASS_LARGE = CLASS_COUNT };
 typedef struct size_class {
   _Alignas(16) uint32_t size;
   uint32_t reciprocal;  // offset * reciprocal >> 32 is the index of the block that starts there
-  uint16_t blocks;  // in each chunk
+  uint16_t blocks;      // in each chunk
   uint8_t units;
   uint8_t stack;  // the most blocks that a thread keeps
 } size_class;

@@ -148,7 +148,8 @@ static void check_region(census *census, region *region) {
     if (unit < chunk_end) {
       assert(word == LOAD(&region->words[unit - 1], relaxed) + BACK_OFFSET_ONE);
     } else if (claimed) {
-      assert(back_offset(word) == 0 && (uint8_t)word == region->chunks[unit].size_class && described);
+      assert(back_offset(word) == 0 && (uint8_t)word == region->chunks[unit].size_class &&
+             described);
       check_chunk(census, &region->chunks[unit]);
       chunk_end = unit + region->chunks[unit].units;
     } else {

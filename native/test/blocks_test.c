@@ -68,7 +68,7 @@ static void bad_frees_change_nothing(void) {
     CHECK(release(heap, address) == TARN_FOREIGN);
   }
   int64_t tiny = allocate(heap, 16);
-  CHECK(release(heap, tiny + 16) == TARN_NOT_LIVE);             // never handed out
+  CHECK(release(heap, tiny + 16) == TARN_NOT_LIVE);                        // never handed out
   CHECK(release(heap, tiny + (int64_t)16 * MAX_BLOCKS) == TARN_INTERIOR);  // past the last block
   CHECK(release(heap, tiny) == TARN_OK);
   int64_t foreign[] = {0, 1, -1, INT64_MIN, INT64_MAX, (int64_t)&other};

@@ -40,7 +40,9 @@ public final class Main implements Callable<Integer> {
   @Option(names = "--millis", description = "Time measured in each JVM, after a longer warm-up.")
   int millis = 900;
 
-  @Option(names = "--leak-detection", description = "Netty's level: disabled, or simple (default).",
+  @Option(
+      names = "--leak-detection",
+      description = "Netty's level: disabled, or simple (default).",
       showDefaultValue = CommandLine.Help.Visibility.NEVER)
   Level leakDetection = Level.SIMPLE;
 

@@ -43,7 +43,8 @@ final class Table {
       List<Figures> figures, ToDoubleFunction<Figures> figure, String between, int decimals) {
     return figures.stream()
         .mapToDouble(figure)
-        .mapToObj(each -> String.format(Locale.ROOT, "%,." + (each < 1000 ? decimals : 0) + "f", each))
+        .mapToObj(
+            each -> String.format(Locale.ROOT, "%,." + (each < 1000 ? decimals : 0) + "f", each))
         .collect(joining(between));
   }
 

@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Off-heap memory with its own limit and figures. Memory that stays free for a few seconds goes back
- * to the OS by itself. Any thread may call any method.
+ * Off-heap memory with its own limit and figures. Memory that stays free for a few seconds goes
+ * back to the OS by itself. Any thread may call any method.
  *
  * {@snippet :
  * try (Buffer buffer = NativeHeap.shared().allocate(4096)) {

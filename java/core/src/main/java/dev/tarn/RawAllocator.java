@@ -116,8 +116,8 @@ public final class RawAllocator {
   }
 
   /**
-   * Offers a new handle, of type {@code kind}, to the heap's leak tracking. Nearly always the answer
-   * is null. Otherwise keep the watch in the handle alone, and close it with the handle.
+   * Offers a new handle, of type {@code kind}, to the heap's leak tracking. Nearly always the
+   * answer is null. Otherwise keep the watch in the handle alone, and close it with the handle.
    */
   public @Nullable LeakWatch watch(String kind) {
     return sampler.offer(kind);
@@ -137,7 +137,10 @@ public final class RawAllocator {
   private long retryAllocation(long status, long size, long alignment, int flags) {
     long result =
         withRoom(
-            status, size, size, ceiling -> tarn_h.tarn_allocate(heap, size, alignment, flags, ceiling));
+            status,
+            size,
+            size,
+            ceiling -> tarn_h.tarn_allocate(heap, size, alignment, flags, ceiling));
     if (result < 0) {
       throw refusals.ofRequest(result, size, alignment);
     }

@@ -79,7 +79,8 @@ final class DemoHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
       return;
     }
     long length = Long.parseLong(count);
-    context.write(describe(new DefaultHttpResponse(HTTP_1_1, OK), APPLICATION_OCTET_STREAM, length));
+    context.write(
+        describe(new DefaultHttpResponse(HTTP_1_1, OK), APPLICATION_OCTET_STREAM, length));
     context.writeAndFlush(new HttpChunkedInput(new Alphabet(length)));
   }
 
@@ -109,8 +110,10 @@ final class DemoHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
     return whole(status, TEXT_PLAIN, ByteBufUtil.writeUtf8(context.alloc(), message + "\n"));
   }
 
-  private static FullHttpResponse whole(HttpResponseStatus status, CharSequence type, ByteBuf body) {
-    return describe(new DefaultFullHttpResponse(HTTP_1_1, status, body), type, body.readableBytes());
+  private static FullHttpResponse whole(
+      HttpResponseStatus status, CharSequence type, ByteBuf body) {
+    return describe(
+        new DefaultFullHttpResponse(HTTP_1_1, status, body), type, body.readableBytes());
   }
 
   private static <R extends HttpResponse> R describe(R response, CharSequence type, long length) {

@@ -16,7 +16,9 @@ public final class CriticalCalls {
   private static final MethodHandle TRY_ALLOCATE =
       link(tarn_h.tarn_try_allocate$address(), tarn_h.tarn_try_allocate$descriptor());
   private static final MethodHandle TRY_ALLOCATE_ALIGNED =
-      link(tarn_h.tarn_try_allocate_aligned$address(), tarn_h.tarn_try_allocate_aligned$descriptor());
+      link(
+          tarn_h.tarn_try_allocate_aligned$address(),
+          tarn_h.tarn_try_allocate_aligned$descriptor());
   private static final MethodHandle TRY_FREE =
       link(tarn_h.tarn_try_free$address(), tarn_h.tarn_try_free$descriptor());
   private static final MethodHandle BLOCK_SIZE =

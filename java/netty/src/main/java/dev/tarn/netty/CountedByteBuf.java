@@ -9,8 +9,8 @@ import java.lang.invoke.VarHandle;
 
 /**
  * The reference count. Netty's {@code AbstractReferenceCountedByteBuf} keeps it in a second object,
- * which costs an unpooled handle a fifth of its allocate-and-release time. Lock-free; any thread may
- * call any method.
+ * which costs an unpooled handle a fifth of its allocate-and-release time. Lock-free; any thread
+ * may call any method.
  */
 abstract class CountedByteBuf extends AbstractByteBuf {
   private static final VarHandle EXTRA =

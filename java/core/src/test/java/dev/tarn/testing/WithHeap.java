@@ -1,0 +1,16 @@
+package dev.tarn.testing;
+
+import dev.tarn.NativeHeap;
+import org.junit.jupiter.api.AfterEach;
+
+/** Gives each test a heap, and fails it if a block is still live at the end. */
+public abstract class WithHeap {
+  protected final NativeHeap heap = NativeHeap.builder().name("test").build();
+
+  @AfterEach
+  final void closeHeap() {
+    try (heap) {
+      heap.assertNoLiveBlocks();
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.tarn.netty;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.tarn.LeakTracking;
+import dev.tarn.NativeHeap;
+import dev.tarn.testing.Forked;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.lang.foreign.Arena;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@Execution(ExecutionMode.CONCURRENT)
+class LeakTest {
+  private static void forgetsToRelease(ByteBufAllocator allocator) {
+    allocator.directBuffer(64).touch("a hint");
+  }
+
+  private static void forgetsToClose(NativeHeap heap) {
+    heap.allocate(64).setLong(0, 1);
+  }
+
+  @Test // scenario 10
+  void oneLeakInTenThousandShowsWithoutAGc() {
+    for (LeakTracking mode : LeakTracking.values()) {
+      try (NativeHeap heap = NativeHeap.builder().leakTracking(mode).build()) {
+        var allocator = new TarnByteBufAllocator(heap);
+        for (int i = 0; i < 9999; i++) {
+          allocator.directBuffer(64).release();
+        }
+        heap.assertNoLiveBlocks();
+        forgetsToRelease(allocator);
+        assertThat(heap.stats().liveBlocks()).isOne();
+        assertThatThrownBy(heap::assertNoLiveBlocks)
+            .isInstanceOf(AssertionError.class)
+            .hasMessageContainingAll(
+                "1 live block",
+                mode == LeakTracking.FULL ? "LeakTest.forgetsToRelease" : "LeakTracking.FULL");
+      }
+    }
+  }
+
+  private static ByteBuf opensABufferThatGrows(NativeHeap heap) {
+    return new TarnByteBufAllocator(heap).directBuffer(8);
+  }
+
+  @Test
+  void fullTracingGroupsEveryKindOfBlockBySite() {
+    try (NativeHeap heap = NativeHeap.builder().leakTracking(LeakTracking.FULL).build();
+        Arena arena = heap.confinedArena()) {
+      IntStream.range(0, 3).forEach(_ -> forgetsToClose(heap));
+      opensABufferThatGrows(heap).capacity(1 << 20);
+      heap.raw().allocate(32);
+      arena.allocate(8);
+      assertThat(heap.describeLiveBlocks())
+          .contains(
+              "6 live block", "3 block(s) of 192 bytes", "1 block(s) of 32 bytes", "HeapArena")
+          .containsOnlyOnce("forgetsToClose")
+          .containsSubsequence("1048576 bytes in all", "opensABufferThatGrows", "forgetsToClose");
+    }
+  }
+
+  @Test
+  void theDefaultReportsALeakInOnePercentOfRequests() throws Exception {
+    String log =
+        Forked.run(
+            () -> {
+              NativeHeap heap = NativeHeap.shared();
+              ByteBufAllocator allocator = TarnByteBufAllocator.DEFAULT;
+              // 1,000 requests a second, of which the leak is never the first allocation.
+              for (int request = 1; heap.stats().leaks() == 0; request++) {
+                assertThat(request).isLessThan(60_000);
+                for (int i = 0; i < 4; i++) {
+                  allocator.directBuffer(64).release();
+                }
+                if (request % 100 == 0) {
+                  forgetsToRelease(allocator);
+                  Thread.sleep(100);
+                }
+                if (request % 1000 == 0) {
+                  System.gc();
+                }
+              }
+            });
+    assertThat(log).contains("LEAK in heap 'shared'", "ByteBuf", "LeakTest.forgetsToRelease");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "disabled, false, false",
+    "simple, true, false",
+    "advanced, false, true",
+    "paranoid, false, true"
+  })
+  void nettysLevelsKeepTheirMeaning(String level, boolean byTarn, boolean byNetty)
+      throws Exception {
+    String log =
+        Forked.run(
+            () -> {
+              NativeHeap heap = NativeHeap.shared();
+              for (int i = 0; i < 5000; i++) {
+                forgetsToRelease(TarnByteBufAllocator.DEFAULT);
+              }
+              Thread.sleep(300); // the sampler's next batch
+              for (int i = 0; i < 1000; i++) {
+                forgetsToClose(heap);
+              }
+              System.gc();
+              await().atMost(20, SECONDS).until(() -> heap.stats().leaks() > 0);
+              for (int i = 0; i < 5000; i++) {
+                TarnByteBufAllocator.DEFAULT
+                    .directBuffer(64)
+                    .release(); // Netty reports as it allocates
+              }
+              Thread.sleep(3500); // one more report of Tarn's
+              assertThat(heap.stats().liveBlocks()).isEqualTo(6000); // a report frees nothing
+            },
+            "-Dio.netty.leakDetection.level=" + level);
+    assertThat(log).contains("Each was a Buffer", "forgetsToClose");
+    assertThat(log.contains("Each was a ByteBuf")).isEqualTo(byTarn);
+    assertThat(log.contains("Hint: a hint")).isEqualTo(byNetty);
+  }
+}
