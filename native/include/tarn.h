@@ -58,35 +58,35 @@ typedef struct tarn_stats {
   int64_t takeovers;       // thread heaps emptied by a trim
 } tarn_stats;
 
-// Returns a new heap whose committed bytes never pass `limit`.
+// Returns the handle of a new heap whose committed bytes never pass `limit`.
 int64_t tarn_heap_open(int64_t limit);
 
 // Refuses all later allocations. Live blocks stay valid and can be freed; the heap's memory goes
 // back to the OS with the last of them, and only then do the other functions answer TARN_CLOSED.
-int64_t tarn_heap_close(int64_t heap);
+int64_t tarn_heap_close(int64_t handle);
 
 // Takes no lock.
-int64_t tarn_heap_stats(int64_t heap, tarn_stats *stats);
+int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats);
 
 // Returns the bytes given back to the OS. It stops purging once they reach `max_bytes`.
-int64_t tarn_heap_trim(int64_t heap, int32_t mode, int64_t max_bytes);
+int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes);
 
 // These four are wait-free: no lock, system call, allocation or unbounded loop. The try functions
 // answer TARN_RETRY for everything that they do not do, errors included.
-int64_t tarn_try_allocate(int64_t heap, int64_t size);
-int64_t tarn_try_allocate_aligned(int64_t heap, int64_t size, int64_t alignment);
-int64_t tarn_try_free(int64_t heap, int64_t address);
-int64_t tarn_block_size(int64_t heap, int64_t address);
+int64_t tarn_try_allocate(int64_t handle, int64_t size);
+int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment);
+int64_t tarn_try_free(int64_t handle, int64_t address);
+int64_t tarn_block_size(int64_t handle, int64_t address);
 
 // Returns the address of a block of at least `size` bytes, aligned to 16 bytes or more. It commits
 // pages only while the heap stays within `ceiling` bytes, so the caller decides when a heap grows.
-int64_t tarn_allocate(int64_t heap, int64_t size, int64_t alignment, int32_t flags,
+int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags,
                       int64_t ceiling);
 
 // Never fails for a live block of this heap.
-int64_t tarn_free(int64_t heap, int64_t address);
+int64_t tarn_free(int64_t handle, int64_t address);
 
 // Grows a live block in place to at least `size` bytes.
-int64_t tarn_extend(int64_t heap, int64_t address, int64_t size, int64_t ceiling);
+int64_t tarn_extend(int64_t handle, int64_t address, int64_t size, int64_t ceiling);
 
 #endif

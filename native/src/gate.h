@@ -8,17 +8,17 @@
 //     busy = 0                    key = the heap's
 //
 // membarrier stands in for the fence that the owner omits between its store and its load. Where
-// the kernel refuses it, the key carries GATE_FENCED, and the owner pays for a real fence.
+// the kernel refuses it, the gate opens only to an owner that pays for a real fence.
 #pragma once
 
 #include "os.h"
 
-#define GATE_FENCED ((uint64_t)1 << 15)         // in a handle's index field, above every index
 #define GATE_SHUT ((uint64_t)1 << 62 | 0xfffe)  // neither a handle nor a tarn_status
 
 typedef struct gate {
   _Atomic uint64_t key;  // the heap's handle, or GATE_SHUT
   _Atomic bool busy;
+  _Atomic uint64_t fenced_key;  // used in place of `key` where there is no membarrier
 } gate;
 
 // The owner's side; wait-free. Call gate_leave whatever these return.
@@ -31,16 +31,19 @@ ALWAYS_INLINE bool gate_enter(gate *gate, uint64_t handle) {
 
 ALWAYS_INLINE bool gate_enter_fenced(gate *gate, uint64_t handle) {
   STORE(&gate->busy, true, seq_cst);
-  return LOAD(&gate->key, seq_cst) == (handle | GATE_FENCED);
+  return LOAD(&gate->fenced_key, seq_cst) == handle;
 }
 
 ALWAYS_INLINE void gate_leave(gate *gate) { STORE(&gate->busy, false, release); }
 
 static inline void gate_open(gate *gate, uint64_t handle) {
-  STORE(&gate->key, os_has_membarrier ? handle : handle | GATE_FENCED, release);
+  STORE(os_has_membarrier ? &gate->key : &gate->fenced_key, handle, release);
 }
 
-static inline void gate_shut(gate *gate) { STORE(&gate->key, GATE_SHUT, seq_cst); }
+static inline void gate_shut(gate *gate) {
+  STORE(&gate->key, GATE_SHUT, seq_cst);
+  STORE(&gate->fenced_key, GATE_SHUT, seq_cst);
+}
 
 // One call serves any number of shut gates.
 static inline void gates_fence(void) {

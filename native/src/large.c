@@ -23,7 +23,8 @@ int large_allocate(heap *heap, unsigned stripe, request request, chunk **allocat
   unsigned step = large_step(request.size);
   bool cacheable = step >= SMALL_STEPS && step < CACHED_STEPS && request.alignment <= UNIT_SIZE &&
                    (request.flags & TARN_GROWING) == 0;
-  if (cacheable && (*allocated = cache_take(&heap->cache, stripe, step)) != NULL) {
+  *allocated = cacheable ? cache_take(&heap->cache, stripe, step) : NULL;
+  if (*allocated != NULL) {
     if (zero) memset((void *)chunk_address(*allocated), 0, request.size);
     return TARN_OK;
   }

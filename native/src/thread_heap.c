@@ -8,7 +8,6 @@
 #define STACK_AREA_BYTES (sizeof(block) * CLASS_COUNT * MAX_STACK)
 
 _Static_assert(sizeof(thread_heap) <= 4 * KIB, "a sleeping thread costs one page");
-_Static_assert(TARN_MAX_HEAPS <= GATE_FENCED, "no handle has the fenced bit");
 
 thread_heap *thread_heap_take(heap *heap) {
   unsigned others = 0;

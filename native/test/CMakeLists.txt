@@ -4,9 +4,9 @@ target_include_directories(tarn_debug PUBLIC ../include ../src)
 target_compile_options(tarn_debug PUBLIC -O1 -UNDEBUG)
 target_link_libraries(tarn_debug PUBLIC Threads::Threads)
 if(TARN_SANITIZE)
+  # -Wno-tsan: gcc warns that ThreadSanitizer ignores the seqlock's fences.
   target_compile_options(tarn_debug PUBLIC -fsanitize=${TARN_SANITIZE} -fno-sanitize-recover=all
-    # gcc warns that ThreadSanitizer ignores the seqlock's fences.
-    $<$<STREQUAL:${TARN_SANITIZE},thread>:-Wno-tsan>)
+    -Wno-tsan)
   target_link_options(tarn_debug PUBLIC -fsanitize=${TARN_SANITIZE})
 endif()
 

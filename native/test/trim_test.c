@@ -110,6 +110,20 @@ static void blocks_outlive_their_closed_heap(void) {
   close_empty(successor);
 }
 
+static void change_slot(int64_t *slot, int64_t size, unsigned step) {
+  if (*slot <= 0) {
+    *slot = step % 5 != 0 ? allocate(heap, size)
+                          : tarn_allocate(heap, size, 64, TARN_GROWING, NO_LIMIT);
+    CHECK(*slot > 0 || *slot == TARN_OVER_CEILING);
+    if (*slot > 0) mark(*slot, size);
+  } else if (step % 7 == 0) {
+    if (tarn_extend(heap, *slot, size, NO_LIMIT) == TARN_OK) mark(*slot, size);
+  } else {
+    release_marked(heap, *slot);
+    *slot = 0;
+  }
+}
+
 // A seeded random walk over every operation, with the validator as the oracle.
 static void random_operations_keep_every_invariant(void) {
   for (uint64_t seed = 0; seed < 8; seed++) {
@@ -117,19 +131,8 @@ static void random_operations_keep_every_invariant(void) {
     heap = open_heap(MB(24));
     int64_t held[256] = {0};
     for (unsigned step = 1; step <= 6000; step++) {
-      int64_t *slot = &held[next_random(&state) % 256];
       int64_t size = random_size(&state, seed % 2 == 0 ? KB(8) : MB(2));
-      if (*slot <= 0) {
-        *slot = step % 5 != 0 ? allocate(heap, size)
-                              : tarn_allocate(heap, size, 64, TARN_GROWING, NO_LIMIT);
-        CHECK(*slot > 0 || *slot == TARN_OVER_CEILING);
-        if (*slot > 0) mark(*slot, size);
-      } else if (step % 7 == 0) {
-        if (tarn_extend(heap, *slot, size, NO_LIMIT) == TARN_OK) mark(*slot, size);
-      } else {
-        release_marked(heap, *slot);
-        *slot = 0;
-      }
+      change_slot(&held[next_random(&state) % 256], size, step);
       if (step % 101 == 0) CHECK(tarn_heap_trim(heap, (int32_t)(step % 2), size * 4) >= 0);
       if (step % 199 == 0) tarn_heap_validate(heap);
     }

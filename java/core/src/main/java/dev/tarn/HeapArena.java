@@ -132,7 +132,7 @@ abstract sealed class HeapArena implements Arena {
 
     @Override
     void freeBlocks() {
-      if (Thread.currentThread() == owner) {
+      if (Thread.currentThread().equals(owner)) {
         super.freeBlocks();
       }
     }

@@ -21,15 +21,16 @@ import org.slf4j.LoggerFactory;
  * It never frees their blocks, whose addresses the kernel may still hold, and never asks for a GC.
  *
  * <p>The cost is bounded by time: after a batch of samples it disarms for a pause, during which an
- * allocation pays for one load. While armed it picks at random, so that no position in a request's
- * sequence of allocations is favoured.
+ * allocation pays for one load. While armed it picks at random, at odds that stretch a batch over
+ * about as long as the pause, so that no position in a request or a burst is favoured.
  */
 final class LeakSampler {
   private static final Logger LOG = LoggerFactory.getLogger(NativeHeap.class);
 
-  private static final int BATCH = 25;
+  private static final int BATCH = 40;
   private static final Duration PAUSE = Duration.ofMillis(100);
-  private static final int ONE_IN = 8;
+  private static final int MIN_ODDS = 4;
+  private static final int MAX_ODDS = 1024;
 
   /** Bounds the Java memory that samples of long-lived handles take, at about 1 KiB each. */
   private static final int MAX_SAMPLES = 8192;
@@ -49,6 +50,11 @@ final class LeakSampler {
   /** Benign race: a stale read makes or misses an offer, and {@link #leftInBatch} decides. */
   private boolean armed;
 
+  /** One offer in this many is picked. */
+  private volatile int odds = MIN_ODDS;
+
+  private volatile long lastRearmed = System.nanoTime();
+
   LeakSampler(String heapName, LeakTracking mode) {
     this.heapName = heapName;
     watchAll = mode == LeakTracking.FULL;
@@ -65,7 +71,7 @@ final class LeakSampler {
 
   private @Nullable LeakWatch pick(String kind) {
     if (!watchAll) {
-      if (ThreadLocalRandom.current().nextInt(ONE_IN) != 0) {
+      if (ThreadLocalRandom.current().nextInt(odds) != 0) {
         return null;
       }
       int left = leftInBatch.decrementAndGet();
@@ -85,6 +91,9 @@ final class LeakSampler {
         samples.size() > MAX_SAMPLES && each.hasNext(); ) {
       each.next().forget();
     }
+    long now = System.nanoTime();
+    odds = Math.clamp(odds * 2L * PAUSE.toNanos() / (now - lastRearmed), MIN_ODDS, MAX_ODDS);
+    lastRearmed = now;
     armed = true; // before the refill, which lets the next batch's last pick disarm
     leftInBatch.set(BATCH);
   }
@@ -97,6 +106,9 @@ final class LeakSampler {
 
   /** Logs the leaks that the GC has found: each site at once, and again when its count doubles. */
   void report() {
+    if (System.nanoTime() - lastRearmed > 10 * PAUSE.toNanos()) {
+      odds = MIN_ODDS; // the load has fallen, and this batch would take too long
+    }
     Map<String, Long> found = new HashMap<>();
     while (collected.poll() instanceof Sample sample) {
       if (samples.remove(sample)) {

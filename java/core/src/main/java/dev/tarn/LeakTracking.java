@@ -6,7 +6,7 @@ public enum LeakTracking {
   OFF,
 
   /**
-   * The default: up to 250 handles a second are watched, and one that is garbage-collected without
+   * The default: up to 400 handles a second are watched, and one that is garbage-collected without
    * having been closed is logged with its allocation site.
    */
   SAMPLED,

@@ -42,7 +42,8 @@ final class DemoCommand implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(), "--port must be between 0 and 65535, not " + port);
     }
-    if (NativeHeap.unavailabilityCause() instanceof Throwable cause) {
+    Throwable cause = NativeHeap.unavailabilityCause();
+    if (cause != null) {
       throw new IOException(cause.getMessage(), cause);
     }
     NativeHeap heap = NativeHeap.shared();

@@ -260,7 +260,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_close(int64_t heap)
+     * int64_t tarn_heap_close(int64_t handle)
      * }
      */
     public static FunctionDescriptor tarn_heap_close$descriptor() {
@@ -270,7 +270,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_close(int64_t heap)
+     * int64_t tarn_heap_close(int64_t handle)
      * }
      */
     public static MethodHandle tarn_heap_close$handle() {
@@ -280,7 +280,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_close(int64_t heap)
+     * int64_t tarn_heap_close(int64_t handle)
      * }
      */
     public static MemorySegment tarn_heap_close$address() {
@@ -289,16 +289,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_heap_close(int64_t heap)
+     * int64_t tarn_heap_close(int64_t handle)
      * }
      */
-    public static long tarn_heap_close(long heap) {
+    public static long tarn_heap_close(long handle) {
         var mh$ = tarn_heap_close.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_heap_close", heap);
+                traceDowncall("tarn_heap_close", handle);
             }
-            return (long)mh$.invokeExact(heap);
+            return (long)mh$.invokeExact(handle);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -321,7 +321,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_stats(int64_t heap, tarn_stats *stats)
+     * int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats)
      * }
      */
     public static FunctionDescriptor tarn_heap_stats$descriptor() {
@@ -331,7 +331,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_stats(int64_t heap, tarn_stats *stats)
+     * int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats)
      * }
      */
     public static MethodHandle tarn_heap_stats$handle() {
@@ -341,7 +341,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_stats(int64_t heap, tarn_stats *stats)
+     * int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats)
      * }
      */
     public static MemorySegment tarn_heap_stats$address() {
@@ -350,16 +350,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_heap_stats(int64_t heap, tarn_stats *stats)
+     * int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats)
      * }
      */
-    public static long tarn_heap_stats(long heap, MemorySegment stats) {
+    public static long tarn_heap_stats(long handle, MemorySegment stats) {
         var mh$ = tarn_heap_stats.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_heap_stats", heap, stats);
+                traceDowncall("tarn_heap_stats", handle, stats);
             }
-            return (long)mh$.invokeExact(heap, stats);
+            return (long)mh$.invokeExact(handle, stats);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -383,7 +383,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_trim(int64_t heap, int32_t mode, int64_t max_bytes)
+     * int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes)
      * }
      */
     public static FunctionDescriptor tarn_heap_trim$descriptor() {
@@ -393,7 +393,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_trim(int64_t heap, int32_t mode, int64_t max_bytes)
+     * int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes)
      * }
      */
     public static MethodHandle tarn_heap_trim$handle() {
@@ -403,7 +403,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_trim(int64_t heap, int32_t mode, int64_t max_bytes)
+     * int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes)
      * }
      */
     public static MemorySegment tarn_heap_trim$address() {
@@ -412,16 +412,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_heap_trim(int64_t heap, int32_t mode, int64_t max_bytes)
+     * int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes)
      * }
      */
-    public static long tarn_heap_trim(long heap, int mode, long max_bytes) {
+    public static long tarn_heap_trim(long handle, int mode, long max_bytes) {
         var mh$ = tarn_heap_trim.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_heap_trim", heap, mode, max_bytes);
+                traceDowncall("tarn_heap_trim", handle, mode, max_bytes);
             }
-            return (long)mh$.invokeExact(heap, mode, max_bytes);
+            return (long)mh$.invokeExact(handle, mode, max_bytes);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -444,7 +444,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t heap, int64_t size)
+     * int64_t tarn_try_allocate(int64_t handle, int64_t size)
      * }
      */
     public static FunctionDescriptor tarn_try_allocate$descriptor() {
@@ -454,7 +454,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t heap, int64_t size)
+     * int64_t tarn_try_allocate(int64_t handle, int64_t size)
      * }
      */
     public static MethodHandle tarn_try_allocate$handle() {
@@ -464,7 +464,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t heap, int64_t size)
+     * int64_t tarn_try_allocate(int64_t handle, int64_t size)
      * }
      */
     public static MemorySegment tarn_try_allocate$address() {
@@ -473,16 +473,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t heap, int64_t size)
+     * int64_t tarn_try_allocate(int64_t handle, int64_t size)
      * }
      */
-    public static long tarn_try_allocate(long heap, long size) {
+    public static long tarn_try_allocate(long handle, long size) {
         var mh$ = tarn_try_allocate.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_try_allocate", heap, size);
+                traceDowncall("tarn_try_allocate", handle, size);
             }
-            return (long)mh$.invokeExact(heap, size);
+            return (long)mh$.invokeExact(handle, size);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -506,7 +506,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_aligned(int64_t heap, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment)
      * }
      */
     public static FunctionDescriptor tarn_try_allocate_aligned$descriptor() {
@@ -516,7 +516,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_aligned(int64_t heap, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment)
      * }
      */
     public static MethodHandle tarn_try_allocate_aligned$handle() {
@@ -526,7 +526,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_aligned(int64_t heap, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment)
      * }
      */
     public static MemorySegment tarn_try_allocate_aligned$address() {
@@ -535,16 +535,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_aligned(int64_t heap, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment)
      * }
      */
-    public static long tarn_try_allocate_aligned(long heap, long size, long alignment) {
+    public static long tarn_try_allocate_aligned(long handle, long size, long alignment) {
         var mh$ = tarn_try_allocate_aligned.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_try_allocate_aligned", heap, size, alignment);
+                traceDowncall("tarn_try_allocate_aligned", handle, size, alignment);
             }
-            return (long)mh$.invokeExact(heap, size, alignment);
+            return (long)mh$.invokeExact(handle, size, alignment);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -567,7 +567,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_try_free(int64_t heap, int64_t address)
+     * int64_t tarn_try_free(int64_t handle, int64_t address)
      * }
      */
     public static FunctionDescriptor tarn_try_free$descriptor() {
@@ -577,7 +577,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_try_free(int64_t heap, int64_t address)
+     * int64_t tarn_try_free(int64_t handle, int64_t address)
      * }
      */
     public static MethodHandle tarn_try_free$handle() {
@@ -587,7 +587,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_try_free(int64_t heap, int64_t address)
+     * int64_t tarn_try_free(int64_t handle, int64_t address)
      * }
      */
     public static MemorySegment tarn_try_free$address() {
@@ -596,16 +596,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_try_free(int64_t heap, int64_t address)
+     * int64_t tarn_try_free(int64_t handle, int64_t address)
      * }
      */
-    public static long tarn_try_free(long heap, long address) {
+    public static long tarn_try_free(long handle, long address) {
         var mh$ = tarn_try_free.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_try_free", heap, address);
+                traceDowncall("tarn_try_free", handle, address);
             }
-            return (long)mh$.invokeExact(heap, address);
+            return (long)mh$.invokeExact(handle, address);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -628,7 +628,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_block_size(int64_t heap, int64_t address)
+     * int64_t tarn_block_size(int64_t handle, int64_t address)
      * }
      */
     public static FunctionDescriptor tarn_block_size$descriptor() {
@@ -638,7 +638,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_block_size(int64_t heap, int64_t address)
+     * int64_t tarn_block_size(int64_t handle, int64_t address)
      * }
      */
     public static MethodHandle tarn_block_size$handle() {
@@ -648,7 +648,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_block_size(int64_t heap, int64_t address)
+     * int64_t tarn_block_size(int64_t handle, int64_t address)
      * }
      */
     public static MemorySegment tarn_block_size$address() {
@@ -657,16 +657,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_block_size(int64_t heap, int64_t address)
+     * int64_t tarn_block_size(int64_t handle, int64_t address)
      * }
      */
-    public static long tarn_block_size(long heap, long address) {
+    public static long tarn_block_size(long handle, long address) {
         var mh$ = tarn_block_size.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_block_size", heap, address);
+                traceDowncall("tarn_block_size", handle, address);
             }
-            return (long)mh$.invokeExact(heap, address);
+            return (long)mh$.invokeExact(handle, address);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -692,7 +692,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_allocate(int64_t heap, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
+     * int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
      * }
      */
     public static FunctionDescriptor tarn_allocate$descriptor() {
@@ -702,7 +702,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_allocate(int64_t heap, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
+     * int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
      * }
      */
     public static MethodHandle tarn_allocate$handle() {
@@ -712,7 +712,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_allocate(int64_t heap, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
+     * int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
      * }
      */
     public static MemorySegment tarn_allocate$address() {
@@ -721,16 +721,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_allocate(int64_t heap, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
+     * int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
      * }
      */
-    public static long tarn_allocate(long heap, long size, long alignment, int flags, long ceiling) {
+    public static long tarn_allocate(long handle, long size, long alignment, int flags, long ceiling) {
         var mh$ = tarn_allocate.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_allocate", heap, size, alignment, flags, ceiling);
+                traceDowncall("tarn_allocate", handle, size, alignment, flags, ceiling);
             }
-            return (long)mh$.invokeExact(heap, size, alignment, flags, ceiling);
+            return (long)mh$.invokeExact(handle, size, alignment, flags, ceiling);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -753,7 +753,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_free(int64_t heap, int64_t address)
+     * int64_t tarn_free(int64_t handle, int64_t address)
      * }
      */
     public static FunctionDescriptor tarn_free$descriptor() {
@@ -763,7 +763,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_free(int64_t heap, int64_t address)
+     * int64_t tarn_free(int64_t handle, int64_t address)
      * }
      */
     public static MethodHandle tarn_free$handle() {
@@ -773,7 +773,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_free(int64_t heap, int64_t address)
+     * int64_t tarn_free(int64_t handle, int64_t address)
      * }
      */
     public static MemorySegment tarn_free$address() {
@@ -782,16 +782,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_free(int64_t heap, int64_t address)
+     * int64_t tarn_free(int64_t handle, int64_t address)
      * }
      */
-    public static long tarn_free(long heap, long address) {
+    public static long tarn_free(long handle, long address) {
         var mh$ = tarn_free.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_free", heap, address);
+                traceDowncall("tarn_free", handle, address);
             }
-            return (long)mh$.invokeExact(heap, address);
+            return (long)mh$.invokeExact(handle, address);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -816,7 +816,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_extend(int64_t heap, int64_t address, int64_t size, int64_t ceiling)
+     * int64_t tarn_extend(int64_t handle, int64_t address, int64_t size, int64_t ceiling)
      * }
      */
     public static FunctionDescriptor tarn_extend$descriptor() {
@@ -826,7 +826,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_extend(int64_t heap, int64_t address, int64_t size, int64_t ceiling)
+     * int64_t tarn_extend(int64_t handle, int64_t address, int64_t size, int64_t ceiling)
      * }
      */
     public static MethodHandle tarn_extend$handle() {
@@ -836,7 +836,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_extend(int64_t heap, int64_t address, int64_t size, int64_t ceiling)
+     * int64_t tarn_extend(int64_t handle, int64_t address, int64_t size, int64_t ceiling)
      * }
      */
     public static MemorySegment tarn_extend$address() {
@@ -845,16 +845,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_extend(int64_t heap, int64_t address, int64_t size, int64_t ceiling)
+     * int64_t tarn_extend(int64_t handle, int64_t address, int64_t size, int64_t ceiling)
      * }
      */
-    public static long tarn_extend(long heap, long address, long size, long ceiling) {
+    public static long tarn_extend(long handle, long address, long size, long ceiling) {
         var mh$ = tarn_extend.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_extend", heap, address, size, ceiling);
+                traceDowncall("tarn_extend", handle, address, size, ceiling);
             }
-            return (long)mh$.invokeExact(heap, address, size, ceiling);
+            return (long)mh$.invokeExact(handle, address, size, ceiling);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {

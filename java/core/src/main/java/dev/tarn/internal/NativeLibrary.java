@@ -11,23 +11,31 @@ import org.jspecify.annotations.Nullable;
 /** Loads the native library out of the jar, once. */
 public final class NativeLibrary {
   private static final String DIRECTORY_PROPERTY = "tarn.native.dir";
-  private static final @Nullable UnsatisfiedLinkError FAILURE = load();
+  private static final @Nullable Failure FAILURE = load();
+
+  private record Failure(String message, @Nullable Throwable cause) {}
 
   private NativeLibrary() {}
 
   /** Returns why the library could not be loaded, or null if it was. */
-  public static @Nullable Throwable failure() {
-    return FAILURE;
+  public static @Nullable UnsatisfiedLinkError failure() {
+    if (FAILURE == null) {
+      return null;
+    }
+    UnsatisfiedLinkError error = new UnsatisfiedLinkError(FAILURE.message());
+    error.initCause(FAILURE.cause());
+    return error;
   }
 
   /** Throws unless the library is loaded. Call it before the bindings are first used. */
   public static void require() {
-    if (FAILURE != null) {
-      throw failed(String.valueOf(FAILURE.getMessage()), FAILURE.getCause());
+    UnsatisfiedLinkError error = failure();
+    if (error != null) {
+      throw error;
     }
   }
 
-  private static @Nullable UnsatisfiedLinkError load() {
+  private static @Nullable Failure load() {
     String platform =
         System.getProperty("os.name").toLowerCase(Locale.ROOT)
             + "-"
@@ -35,7 +43,7 @@ public final class NativeLibrary {
     String directory = System.getProperty(DIRECTORY_PROPERTY, System.getProperty("java.io.tmpdir"));
     try (InputStream library = NativeLibrary.class.getResourceAsStream(platform + "/libtarn.so")) {
       if (library == null) {
-        return failed(
+        return new Failure(
             "Tarn has no native library for "
                 + platform
                 + " in its jar. It runs on Linux: build it on this kind of machine with"
@@ -46,12 +54,12 @@ public final class NativeLibrary {
       return null;
     } catch (IllegalCallerException e) {
       Module module = NativeLibrary.class.getModule();
-      return failed(
+      return new Failure(
           "The JVM denies Tarn native access. Start it with --enable-native-access="
               + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),
           e);
     } catch (IOException | RuntimeException | UnsatisfiedLinkError e) {
-      return failed(
+      return new Failure(
           ("Tarn could not load its native library from a copy in %s (%s). If that directory is"
                   + " missing, read-only or mounted noexec, name another with -D%s=DIR")
               .formatted(directory, e, DIRECTORY_PROPERTY),
@@ -70,11 +78,5 @@ public final class NativeLibrary {
     } finally {
       Files.delete(copy);
     }
-  }
-
-  private static UnsatisfiedLinkError failed(String message, @Nullable Throwable cause) {
-    UnsatisfiedLinkError error = new UnsatisfiedLinkError(message);
-    error.initCause(cause);
-    return error;
   }
 }

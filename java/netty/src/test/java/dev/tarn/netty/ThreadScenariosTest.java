@@ -66,16 +66,17 @@ class ThreadScenariosTest extends WithHeap {
     var wake = new CountDownLatch(1);
     try {
       for (int i = 0; i < 2000; i++) {
-        Threads.start(
-            () -> {
-              IntStream.range(0, 20)
-                  .mapToObj(size -> written((int) (64 * Math.pow(1.44, size))))
-                  .toList()
-                  .forEach(ByteBuf::release);
-              parked.countDown();
-              wake.await();
-              return null;
-            });
+        var _ =
+            Threads.start(
+                () -> {
+                  IntStream.range(0, 20)
+                      .mapToObj(size -> written((int) (64 * Math.pow(1.44, size))))
+                      .toList()
+                      .forEach(ByteBuf::release);
+                  parked.countDown();
+                  wake.await();
+                  return null;
+                });
       }
       assertThat(parked.await(60, SECONDS)).isTrue();
       await().atMost(10, SECONDS).until(() -> heap.stats().committedBytes() < 32 * MIB);
