@@ -1,4 +1,6 @@
 // The exported functions on blocks that are wait-free, and so can be critical downcalls.
+#include <string.h>
+
 #include "large.h"
 #include "threads.h"
 
@@ -83,3 +85,5 @@ int64_t tarn_block_size(int64_t handle, int64_t address) {
   if (status != TARN_OK) return status;
   return LOAD(found.live, relaxed) != 0 ? (int64_t)view.block_size : TARN_NOT_LIVE;
 }
+
+void tarn_zero(int64_t address, int64_t length) { memset((void *)address, 0, (size_t)length); }

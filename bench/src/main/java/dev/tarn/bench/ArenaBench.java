@@ -41,8 +41,9 @@ public class ArenaBench {
   }
 
   private static void use(Arena arena, Requests requests, Blackhole sink) {
+    int size = requests.nextSize();
     for (int i = 0; i < requests.live; i++) {
-      MemorySegment segment = arena.allocate(requests.nextSize(), 8);
+      MemorySegment segment = arena.allocate(size, 8);
       segment.set(ValueLayout.JAVA_BYTE, 0, (byte) 1);
       sink.consume(segment);
     }

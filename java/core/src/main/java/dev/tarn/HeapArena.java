@@ -21,8 +21,10 @@ abstract sealed class HeapArena implements Arena {
   private final RawAllocator raw;
   private final Arena lifetime;
 
+  // In the current slab, [next, zeroedEnd) is ready to hand out and [zeroedEnd, slabEnd) is not.
   private long next;
-  private long left;
+  private long zeroedEnd = -1;
+  private long slabEnd = -1;
   private long slabSize;
 
   // Most arenas take one block, which needs no array.
@@ -49,31 +51,37 @@ abstract sealed class HeapArena implements Arena {
               + " and "
               + alignment);
     }
-    segment(0, 0); // throws for a closed arena or the wrong thread, before anything changes
-    if (size > MAX_SLICE || alignment > MAX_SLICE) {
-      return segment(ownBlock(size, alignment), size);
+    long address = (next + alignment - 1) & -alignment;
+    if (size > zeroedEnd - address) {
+      segment(0, 0); // throws for a closed arena or the wrong thread, before anything changes
+      if (size > MAX_SLICE || alignment > MAX_SLICE) {
+        return segment(ownBlock(size, alignment), size);
+      }
+      address = prepare(address, size, alignment);
     }
-    long padding = -next & (alignment - 1);
-    if (padding + size > left || next == 0) {
-      newSlab(size, alignment);
-      padding = 0;
-    }
-    long address = next + padding;
+    MemorySegment segment = segment(address, size);
     next = address + size;
-    left -= padding + size;
-    Memory.zero(address, size);
-    return segment(address, size);
+    return segment;
   }
 
   private MemorySegment segment(long address, long size) {
     return MemorySegment.ofAddress(address).reinterpret(size, lifetime, null);
   }
 
-  private void newSlab(long size, long alignment) {
-    long wanted = Math.max(size, Math.clamp(4 * slabSize, FIRST_SLAB, MAX_SLAB));
-    next = keep(raw.allocate(wanted, alignment));
-    left = wanted;
-    slabSize = wanted;
+  /** Returns zeroed room: at {@code wanted} if the slab has it, or else in a new slab. */
+  private long prepare(long wanted, long size, long alignment) {
+    // An arena that asks twice is likely to go on, and one long clear beats many short ones.
+    long ahead = slabSize == 0 ? 0 : MAX_SLICE;
+    long address = wanted;
+    if (size > slabEnd - address) {
+      long bytes = Math.max(size, Math.clamp(4 * slabSize, FIRST_SLAB, MAX_SLAB));
+      address = keep(raw.allocate(bytes, alignment));
+      slabSize = bytes;
+      slabEnd = address + bytes;
+    }
+    zeroedEnd = Math.min(slabEnd, address + size + ahead);
+    Memory.zero(address, zeroedEnd - address);
+    return address;
   }
 
   private long ownBlock(long size, long alignment) {

@@ -674,6 +674,66 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
+    private static class tarn_zero {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.ofVoid(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_zero");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * void tarn_zero(int64_t address, int64_t length)
+     * }
+     */
+    public static FunctionDescriptor tarn_zero$descriptor() {
+        return tarn_zero.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * void tarn_zero(int64_t address, int64_t length)
+     * }
+     */
+    public static MethodHandle tarn_zero$handle() {
+        return tarn_zero.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * void tarn_zero(int64_t address, int64_t length)
+     * }
+     */
+    public static MemorySegment tarn_zero$address() {
+        return tarn_zero.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * void tarn_zero(int64_t address, int64_t length)
+     * }
+     */
+    public static void tarn_zero(long address, long length) {
+        var mh$ = tarn_zero.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_zero", address, length);
+            }
+            mh$.invokeExact(address, length);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class tarn_allocate {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             tarn_h.C_LONG,

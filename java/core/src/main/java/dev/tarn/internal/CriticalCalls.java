@@ -23,6 +23,8 @@ public final class CriticalCalls {
       link(tarn_h.tarn_try_free$address(), tarn_h.tarn_try_free$descriptor());
   private static final MethodHandle BLOCK_SIZE =
       link(tarn_h.tarn_block_size$address(), tarn_h.tarn_block_size$descriptor());
+  private static final MethodHandle ZERO =
+      link(tarn_h.tarn_zero$address(), tarn_h.tarn_zero$descriptor());
 
   private CriticalCalls() {}
 
@@ -57,6 +59,14 @@ public final class CriticalCalls {
   public static long blockSize(long heap, long address) {
     try {
       return (long) BLOCK_SIZE.invokeExact(heap, address);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  static void zero(long address, long length) {
+    try {
+      ZERO.invokeExact(address, length);
     } catch (Throwable e) {
       throw unchecked(e);
     }

@@ -1,6 +1,7 @@
 package dev.tarn.internal;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 
 /**
  * Access to blocks by address. Callers check bounds. A heap never unmaps a range, so an access that
@@ -10,13 +11,22 @@ public final class Memory {
   /** The whole address space, with global scope. A negative address is out of its bounds. */
   public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
+  /** Bounds how long a safepoint waits, page faults included. */
+  private static final long ZERO_STEP = 32 * 1024;
+
   private Memory() {}
 
   public static void copy(long from, long to, long length) {
     MemorySegment.copy(ALL, from, ALL, to, length);
   }
 
+  /** In C, since the JDK fills a word at a time. */
   public static void zero(long address, long length) {
-    ALL.asSlice(address, length).fill((byte) 0);
+    Objects.checkFromIndexSize(address, length, Long.MAX_VALUE);
+    long done = 0;
+    for (; length - done > ZERO_STEP; done += ZERO_STEP) {
+      CriticalCalls.zero(address + done, ZERO_STEP);
+    }
+    CriticalCalls.zero(address + done, length - done);
   }
 }
