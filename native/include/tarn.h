@@ -61,6 +61,11 @@ typedef struct tarn_stats {
 // Returns the handle of a new heap whose committed bytes never pass `limit`.
 int64_t tarn_heap_open(int64_t limit);
 
+// Returns a second heap for the caller's own metadata. It commits under the limit of `handle`, and
+// both report the same committed, metadata and returned bytes. Its address ranges never serve any
+// heap but another such, so no stale write to a user's block can reach them.
+int64_t tarn_heap_open_private(int64_t handle);
+
 // Refuses all later allocations. Live blocks stay valid and can be freed; the heap's memory goes
 // back to the OS with the last of them, and only then do the other functions answer TARN_CLOSED.
 int64_t tarn_heap_close(int64_t handle);

@@ -30,14 +30,21 @@ static int take_index(heap **taken) {
   return TARN_OK;
 }
 
-int64_t heap_create(uint64_t limit) {
+int64_t heap_create(uint64_t limit, heap *payer) {
   heap *heap = NULL;
   os_lock(&table_lock, RANK_LEAF);
   int status = take_index(&heap);
+  if (status == TARN_OK) {
+    heap->index_users = 1;
+    heap->payer = payer != NULL ? payer->payer : heap;
+    if (payer != NULL) heap->payer->index_users++;
+  }
   os_unlock(&table_lock, RANK_LEAF);
   if (status != TARN_OK) return status;
 
-  budget *budget = &heap->space.budget;
+  heap->space.is_private = payer != NULL;
+  heap->space.budget = &heap->payer->own_budget;
+  budget *budget = &heap->own_budget;
   budget->limit = limit;
   STORE(&budget->committed, 0, relaxed);
   STORE(&budget->metadata, 0, relaxed);
@@ -68,10 +75,16 @@ heap *heap_lock(uint64_t handle) {
 
 void heap_unlock(heap *heap) { os_unlock(&heap->lock, RANK_HEAP); }
 
+static void give_up_index(heap *user) {
+  if (--user->index_users > 0) return;
+  user->next_unused = unused;
+  unused = user;
+}
+
 void heap_destroy(heap *ended) {
   space_retire(&ended->space);
   os_lock(&table_lock, RANK_LEAF);
-  ended->next_unused = unused;
-  unused = ended;
+  if (ended->payer != ended) give_up_index(ended->payer);
+  give_up_index(ended);
   os_unlock(&table_lock, RANK_LEAF);
 }

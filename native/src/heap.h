@@ -23,6 +23,8 @@ typedef struct heap {
   uint64_t generation;
   struct heap *next_unused;
   uint16_t index;
+  struct heap *payer;    // whose budget it commits under: itself, unless it is private
+  unsigned index_users;  // itself and its private heaps; under the table's lock
 
   // Held by trims, by closing, and by frees on threads that have no thread heap.
   _Alignas(CACHE_LINE) os_mutex lock;
@@ -32,6 +34,7 @@ typedef struct heap {
   _Atomic uint64_t takeovers;
 
   _Alignas(CACHE_LINE) space space;
+  _Alignas(CACHE_LINE) budget own_budget;
   _Alignas(CACHE_LINE) chain orphans[CLASS_COUNT];
   warm_cache cache;
 } heap;
@@ -55,8 +58,9 @@ ALWAYS_INLINE void count_free(counters *counters, uint64_t bytes) {
 
 void counters_reset(counters *counters);
 
-// Returns the handle of a new heap, or a tarn_status.
-int64_t heap_create(uint64_t limit);
+// Returns the handle of a new heap, or a tarn_status. With a `payer`, which the caller has locked,
+// it is a private heap and `limit` is unused.
+int64_t heap_create(uint64_t limit, heap *payer);
 
 // Wait-free. The heap that `handle` names at this moment, or NULL.
 heap *heap_find(uint64_t handle);

@@ -30,7 +30,7 @@ int large_allocate(heap *heap, unsigned stripe, request request, chunk **allocat
   }
 
   uint64_t size = cacheable ? step_size(step) : round_up(request.size, os_page_size);
-  budget *budget = &heap->space.budget;
+  budget *budget = heap->space.budget;
   // Refused before any address space is taken for it.
   if (!budget_fits(budget, size, request.ceiling)) return TARN_OVER_CEILING;
   chunk *chunk = NULL;
@@ -56,7 +56,7 @@ int large_extend(heap *heap, chunk *chunk, uint64_t size, uint64_t ceiling) {
   uint64_t had = chunk->units;
   if (!units_extend(chunk, units_for(size))) return TARN_NO_ROOM;
   uint64_t start = chunk_address(chunk);
-  if (!pages_commit(&heap->space.budget, chunk->region, start + chunk_block_size(chunk),
+  if (!pages_commit(heap->space.budget, chunk->region, start + chunk_block_size(chunk),
                     start + size, ceiling, false)) {
     units_release(chunk, had);
     return TARN_OVER_CEILING;

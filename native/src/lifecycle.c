@@ -14,7 +14,15 @@ int64_t tarn_heap_open(int64_t limit) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   (void)pthread_once(&once, initialize);
   if (!initialized) return TARN_MAP_FAILED;
-  return limit < 0 ? TARN_BAD_SIZE : heap_create((uint64_t)limit);
+  return limit < 0 ? TARN_BAD_SIZE : heap_create((uint64_t)limit, NULL);
+}
+
+int64_t tarn_heap_open_private(int64_t handle) {
+  heap *payer = heap_lock((uint64_t)handle);
+  if (payer == NULL) return TARN_CLOSED;
+  int64_t opened = LOAD(&payer->closed, relaxed) ? TARN_CLOSED : heap_create(0, payer);
+  heap_unlock(payer);
+  return opened;
 }
 
 typedef struct tally {
@@ -56,7 +64,7 @@ int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats) {
   heap *heap = heap_find((uint64_t)handle);
   if (heap == NULL) return TARN_CLOSED;
   read_counts(heap, stats);
-  budget *budget = &heap->space.budget;
+  budget *budget = heap->space.budget;
   uint64_t committed = LOAD(&budget->committed, acquire);
   stats->committed_bytes = (int64_t)committed;
   stats->metadata_bytes = (int64_t)min_of(LOAD(&budget->metadata, acquire), committed);
@@ -80,7 +88,7 @@ void heap_destroy_if_done(heap *heap) {
       heap->final_direct_frees != LOAD(&heap->direct.frees, relaxed)) {
     return;
   }
-  (void)heap_trim(heap, false, 0);  // releases every chunk
+  (void)heap_trim(heap, false, UINT64_MAX);  // releases and refunds every chunk
   // The handle goes first, so that a reader never takes reset counters for this generation's.
   STORE(&heap->handle, 0, seq_cst);
   for (thread_heap *each = LOAD(&heap->thread_heaps, acquire); each; each = each->next) {

@@ -11,10 +11,11 @@ static os_mutex pool_lock = OS_MUTEX_INIT;
 static _Atomic(region *) pool;
 
 // Not one that is much larger, whose tables a heap with a small limit could not pay for.
-static region *take_pooled(uint64_t units) {
+static region *take_pooled(uint64_t units, bool is_private) {
   os_lock(&pool_lock, RANK_LEAF);
   region *each = NULL;
   for (_Atomic(region *) *at = &pool; (each = LOAD(at, relaxed)) != NULL; at = &each->next) {
+    if (each->is_private != is_private) continue;
     if (each->unit_count < units || each->unit_count > 2 * units) continue;
     STORE(at, EXCHANGE(&each->next, NULL, relaxed), relaxed);
     break;
@@ -23,7 +24,7 @@ static region *take_pooled(uint64_t units) {
   return each;
 }
 
-static region *map_region(uint64_t units) {
+static region *map_region(uint64_t units, bool is_private) {
   uint64_t size = units << UNIT_SHIFT;
   uint64_t groups_at = sizeof(region) + units * sizeof(uint64_t);
   uint64_t pages_at = groups_at + units / GROUP_UNITS * sizeof(unit_group);
@@ -39,6 +40,7 @@ static region *map_region(uint64_t units) {
   region *made = (region *)tables;
   made->base = (uintptr_t)data;
   made->unit_count = units;
+  made->is_private = is_private;
   made->words = (_Atomic uint64_t *)(made + 1);
   made->groups = (unit_group *)(tables + groups_at);
   made->pages = (uint16_t *)(tables + pages_at);
@@ -53,10 +55,10 @@ static region *map_region(uint64_t units) {
   return made;
 }
 
-region *region_take(uint64_t size) {
+region *region_take(uint64_t size, bool is_private) {
   uint64_t units = round_up(size, GRANULE_SIZE) >> UNIT_SHIFT;
-  region *pooled = take_pooled(units);
-  return pooled != NULL ? pooled : map_region(units);
+  region *pooled = take_pooled(units, is_private);
+  return pooled != NULL ? pooled : map_region(units, is_private);
 }
 
 void region_retire(region *retired) {

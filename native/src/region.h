@@ -26,6 +26,7 @@ typedef struct region {
   uint16_t *pages;          // for each unit: its committed pages; belongs to whoever claimed it
   unit_group *groups;
   uint64_t table_bytes;  // this header, words, pages and groups
+  bool is_private;
   _Atomic(struct region *) next;
 
   _Alignas(CACHE_LINE) _Atomic uint32_t epoch;  // never reset, so it stays unique across heaps
@@ -50,8 +51,8 @@ ALWAYS_INLINE chunk *chunk_at(uint64_t link) {
   return (chunk *)(LOAD(&granule_at(link)->chunks, relaxed) + link * sizeof(chunk));
 }
 
-// Returns an empty region of at least `size` bytes, or NULL.
-region *region_take(uint64_t size);
+// Returns an empty region of at least `size` bytes, or NULL. A private one stays private for good.
+region *region_take(uint64_t size, bool is_private);
 
 // Purges the whole region and pools it. Nobody may hold any of its units.
 void region_retire(region *retired);

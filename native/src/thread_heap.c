@@ -33,7 +33,7 @@ int thread_heap_attach(thread_heap *local, uint64_t handle) {
   heap *heap = local->heap;
   // In this order: a heap that is destroyed and reopened between the reads has another handle.
   if (LOAD(&heap->closed, seq_cst) || LOAD(&heap->handle, seq_cst) != handle) return TARN_CLOSED;
-  if (!budget_charge_metadata(&heap->space.budget, THREAD_HEAP_BYTES)) return TARN_OVER_CEILING;
+  if (!budget_charge_metadata(heap->space.budget, THREAD_HEAP_BYTES)) return TARN_OVER_CEILING;
   local->handle = handle;
   local->stack_bytes_charged = 0;
   gate_open(&local->gate, handle);
@@ -44,7 +44,7 @@ static bool carve_stack(thread_heap *local, unsigned class_index) {
   const size_class *shape = &size_classes[class_index];
   uint64_t end = local->stack_bytes + shape->stack * sizeof(block);
   if (end > local->stack_bytes_charged) {
-    if (!budget_charge_metadata(&local->heap->space.budget, os_page_size)) return false;
+    if (!budget_charge_metadata(local->heap->space.budget, os_page_size)) return false;
     local->stack_bytes_charged += os_page_size;
   }
   block *bottom = (block *)(local->stack_area + local->stack_bytes);
@@ -97,7 +97,7 @@ int thread_heap_refill(thread_heap *local, unsigned class_index, uint64_t ceilin
   if (count == 0) {
     int status = local->owned[class_index] != NULL ? TARN_OK : claim(local, class_index);
     if (status != TARN_OK) return status;
-    budget *budget = &local->heap->space.budget;
+    budget *budget = local->heap->space.budget;
     count = chunk_draw_cold(local->owned[class_index], drawn, wanted, budget, ceiling);
     if (count == 0) return TARN_OVER_CEILING;
   }
@@ -156,7 +156,7 @@ void thread_heap_abandon(thread_heap *local) {
 
 uint64_t thread_heap_purge_stacks(thread_heap *local) {
   if (local->stack_bytes != 0) return 0;
-  uint64_t purged = pages_purge_metadata(&local->heap->space.budget, local->stack_area,
+  uint64_t purged = pages_purge_metadata(local->heap->space.budget, local->stack_area,
                                          local->stack_bytes_charged);
   local->stack_bytes_charged -= purged;
   return purged;

@@ -37,7 +37,7 @@ static void finish_batch(takeover *takeover) {
     }
     if (takeover->kind != SKIP_BUSY) takeover->purged += thread_heap_purge_stacks(local);
     if (takeover->kind == EVICT) {
-      budget_refund_metadata(&local->heap->space.budget,
+      budget_refund_metadata(local->heap->space.budget,
                              THREAD_HEAP_BYTES + local->stack_bytes_charged);
       local->handle = 0;
     } else {
@@ -79,7 +79,7 @@ static uint64_t take_over_all(heap *heap, enum takeover_kind kind) {
 }
 
 uint64_t heap_trim(heap *heap, bool aged, uint64_t max_bytes) {
-  sweep sweep = {.budget = &heap->space.budget, .aged = aged, .max_bytes = max_bytes};
+  sweep sweep = {.budget = heap->space.budget, .aged = aged, .max_bytes = max_bytes};
   sweep.purged = take_over_all(heap, aged ? SKIP_BUSY : WAIT);
   // Orphans first: a chunk that moves there from an inbox must not age twice.
   for (unsigned index = 0; index < CLASS_COUNT; index++) {

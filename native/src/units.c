@@ -100,7 +100,7 @@ static int claim_from(space *space, _Atomic(region *) **from, unit_request reque
   for (region *each = NULL; (each = LOAD(*from, acquire)) != NULL; *from = &each->next) {
     uint64_t first = 0;
     if (!claim_run(each, request, kind, &first)) continue;
-    if (!charge_descriptors(&space->budget, &each->groups[first / GROUP_UNITS])) {
+    if (!charge_descriptors(space->budget, &each->groups[first / GROUP_UNITS])) {
       give_back(each, first, first + request.count);
       return TARN_OVER_CEILING;
     }
@@ -124,8 +124,8 @@ static region *take_region(space *space, uint64_t need) {
     mapped += each->unit_count << UNIT_SHIFT;
   }
   uint64_t wanted = (uint64_t)2 << highest_bit(max_of(need, mapped / 8) - 1);
-  region *taken = region_take(wanted);
-  return taken != NULL ? taken : region_take(need);
+  region *taken = region_take(wanted, space->is_private);
+  return taken != NULL ? taken : region_take(need, space->is_private);
 }
 
 // Does nothing if another thread has appended a region at `end` meanwhile.
@@ -136,7 +136,7 @@ static int append_region(space *space, _Atomic(region *) *end, uint64_t need) {
     region *taken = take_region(space, need);
     if (taken == NULL) {
       status = TARN_MAP_FAILED;
-    } else if (budget_charge_metadata(&space->budget, taken->table_bytes)) {
+    } else if (budget_charge_metadata(space->budget, taken->table_bytes)) {
       STORE(end, taken, release);
     } else {
       region_retire(taken);
@@ -242,7 +242,7 @@ uint64_t units_purge(space *space, bool aged, uint64_t max_bytes) {
   for (region *each = LOAD(&space->regions, acquire); each; each = LOAD(&each->next, acquire)) {
     for (uint64_t group = 0; group < each->unit_count / GROUP_UNITS; group++) {
       if (purged >= max_bytes) return purged;
-      purged += purge_group(&space->budget, each, group, aged);
+      purged += purge_group(space->budget, each, group, aged);
     }
   }
   return purged;
@@ -252,6 +252,7 @@ void space_retire(space *space) {
   region *each = EXCHANGE(&space->regions, NULL, relaxed);
   while (each != NULL) {
     region *next = LOAD(&each->next, relaxed);
+    budget_refund_metadata(space->budget, each->table_bytes);
     region_retire(each);
     each = next;
   }

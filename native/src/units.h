@@ -10,7 +10,8 @@
 
 // A heap's address space.
 typedef struct space {
-  budget budget;
+  _Atomic(budget *) budget;  // atomic, since a reader of statistics may hold a stale handle
+  bool is_private;
   _Atomic(region *) regions;  // oldest first; grows only, until the heap is gone
   os_mutex lock;              // for adding a region
 } space;

@@ -179,9 +179,13 @@ void tarn_heap_validate(int64_t handle) {
   assert(status == TARN_OK);
   assert((uint64_t)(stats.allocations - stats.frees) == census.live_blocks);
   assert((uint64_t)(stats.allocated_bytes - stats.freed_bytes) == census.live_bytes);
-  assert((uint64_t)stats.metadata_bytes == census.metadata_bytes);
-  assert((uint64_t)stats.committed_bytes == census.page_bytes + census.metadata_bytes);
-  assert((uint64_t)stats.committed_bytes <= heap->space.budget.limit);
+  uint64_t committed = census.page_bytes + census.metadata_bytes;
+  if (heap->payer == heap && heap->index_users == 1) {
+    assert((uint64_t)stats.metadata_bytes == census.metadata_bytes);
+    assert((uint64_t)stats.committed_bytes == committed);
+  }
+  assert((uint64_t)stats.committed_bytes >= committed);  // a private heap shares the budget
+  assert((uint64_t)stats.committed_bytes <= heap->space.budget->limit);
   free(census.claims);
   heap_unlock(heap);
 }

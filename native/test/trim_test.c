@@ -110,6 +110,27 @@ static void blocks_outlive_their_closed_heap(void) {
   close_empty(successor);
 }
 
+static void a_private_heap_shares_the_limit_but_no_range(void) {
+  heap = open_heap(MB(8));
+  int64_t private_heap = tarn_heap_open_private(heap);
+  int64_t secret = allocate_marked(private_heap, MB(5));
+  CHECK(allocate(heap, MB(5)) == TARN_OVER_CEILING && release(heap, secret) == TARN_OTHER_HEAP);
+  release_marked(private_heap, secret);
+  CHECK(tarn_heap_close(private_heap) == TARN_OK);
+  tarn_heap_validate(heap);  // every byte was refunded
+
+  private_heap = tarn_heap_open_private(heap);
+  CHECK(tarn_heap_close(heap) == TARN_OK && tarn_heap_open_private(heap) == TARN_CLOSED);
+  heap = open_heap(NO_LIMIT);
+  fill(0);
+  for (unsigned index = 0; index < COUNT; index++) CHECK(blocks[index] != secret);
+  CHECK(allocate(private_heap, MB(5)) == secret && allocate(private_heap, MB(5)) < 0);
+  CHECK(release(private_heap, secret) == TARN_OK);
+  close_empty(private_heap);
+  release_all(0);
+  close_empty(heap);
+}
+
 static void change_slot(int64_t *slot, int64_t size, unsigned step) {
   if (*slot <= 0) {
     *slot = step % 5 != 0 ? allocate(heap, size)
@@ -150,5 +171,6 @@ int main(void) {
   RUN(the_limit_holds_and_a_trim_makes_room_for_another_size);
   RUN(a_new_thread_can_free_into_a_full_heap);
   RUN(blocks_outlive_their_closed_heap);
+  RUN(a_private_heap_shares_the_limit_but_no_range);
   RUN(random_operations_keep_every_invariant);
 }

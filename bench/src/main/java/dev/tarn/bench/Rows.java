@@ -21,6 +21,7 @@ final class Rows {
     Rows all = new Rows();
     all.byteBufs();
     all.arenas();
+    all.nodes();
     return all.rows;
   }
 
@@ -63,5 +64,19 @@ final class Rows {
     String name = "arena " + kind + " " + segments + " x " + size + " B";
     rows.add(
         new Row(name, "ArenaBench." + kind, List.of("tarn", "jdk"), "" + size, segments, PLAIN, 1));
+  }
+
+  private void nodes() {
+    node("rings of 8", "rings", 1, 1);
+    node("rings of 8 into 1000000 live", "rings", 1_000_000, 1);
+    node("trees of 63", "trees", 1, 1);
+    node("traversal of 1000", "traversal", 1000, 1);
+    node("share and upgrade on 2 threads", "shareAndUpgrade", 1, 2);
+  }
+
+  private void node(String name, String method, int live, int threads) {
+    List<String> contenders = List.of("tarn", "objects");
+    rows.add(
+        new Row("nodes " + name, "NodeBench." + method, contenders, "64", live, PLAIN, threads));
   }
 }

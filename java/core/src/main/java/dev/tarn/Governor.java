@@ -26,7 +26,7 @@ final class Governor {
   /** Marking, purging, and then purging the descriptors of what was purged. */
   private static final int TICKS_TO_SETTLE = 3;
 
-  private final long heap;
+  private final NativeHandles heap;
   private final long limit;
 
   /** Held by every trim, so that a last attempt never misses chunks that another has detached. */
@@ -39,7 +39,7 @@ final class Governor {
   private long operationsAtLastTick;
   private int quietTicks;
 
-  Governor(long heap, long limit) {
+  Governor(NativeHandles heap, long limit) {
     this.heap = heap;
     this.limit = limit;
   }
@@ -77,7 +77,7 @@ final class Governor {
   }
 
   private long grow(long size, LongUnaryOperator attempt) {
-    NativeStats stats = stats();
+    NativeStats stats = heap.total();
     long step = Math.max(MIN_STEP, stats.committedBytes() / 16);
     peak = Math.max(peak, stats.liveBytes() + size);
     // A heap that turns its memory over many times between two steps is using what looks idle.
@@ -98,7 +98,7 @@ final class Governor {
     gathered = false;
     allocatedAtLastStep = stats.allocatedBytes();
     long result = attempt.applyAsLong(limit);
-    ceiling = Math.min(limit, stats().committedBytes() + step);
+    ceiling = Math.min(limit, heap.total().committedBytes() + step);
     return result;
   }
 
@@ -118,13 +118,12 @@ final class Governor {
   void tick() {
     lock.lock();
     try {
-      NativeStats stats = stats();
+      NativeStats stats = heap.total();
       long operations = stats.allocations() + stats.frees();
       quietTicks =
           operations == operationsAtLastTick ? Math.min(quietTicks + 1, TICKS_TO_SETTLE) : 0;
       operationsAtLastTick = operations;
-      if (quietTicks < TICKS_TO_SETTLE
-          && tarn_h.tarn_heap_trim(heap, tarn_h.TARN_TRIM_AGED(), Long.MAX_VALUE) > 0) {
+      if (quietTicks < TICKS_TO_SETTLE && heap.trim(tarn_h.TARN_TRIM_AGED(), Long.MAX_VALUE) > 0) {
         settle();
       }
     } finally {
@@ -134,16 +133,12 @@ final class Governor {
 
   /** After memory went back, growing again has to be earned again. */
   private void settle() {
-    long committed = stats().committedBytes();
+    long committed = heap.total().committedBytes();
     peak = Math.min(peak, committed);
     ceiling = Math.min(ceiling, committed + MIN_STEP);
   }
 
   private long trimNow(long maxBytes) {
-    return Math.max(0, tarn_h.tarn_heap_trim(heap, tarn_h.TARN_TRIM_NOW(), maxBytes));
-  }
-
-  private NativeStats stats() {
-    return NativeStats.readOrNone(heap);
+    return heap.trim(tarn_h.TARN_TRIM_NOW(), maxBytes);
   }
 }

@@ -11,6 +11,7 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.tarn.internal.Memory;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.util.Objects;
 
 /**
@@ -20,20 +21,26 @@ import java.util.Objects;
  * IllegalStateException}. Accesses are plain, so threads that share the bytes must synchronize. One
  * that races with the close may reach stale bytes, but cannot crash the JVM or damage the heap.
  */
-public abstract sealed class NativeBytes implements AutoCloseable permits Buffer {
-  NativeBytes() {}
+public abstract sealed class NativeBytes extends Handle permits Buffer, Node, NodeCursor {
+  // Only a cursor changes them.
+  long address;
+  long size;
+
+  NativeBytes(long address, long size) {
+    this.address = address;
+    this.size = size;
+    // As for final fields: a handle that is published by a race still shows its own bounds.
+    VarHandle.storeStoreFence();
+  }
 
   /** The number of bytes. */
-  public abstract long size();
+  public final long size() {
+    return size;
+  }
 
-  /** Throws if this handle is closed. */
-  abstract long start();
-
-  @Override
-  public abstract void close();
-
-  private long at(long offset, long length) {
-    return start() + Objects.checkFromIndexSize(offset, length, size());
+  long at(long offset, long length) {
+    requireOpen();
+    return address + Objects.checkFromIndexSize(offset, length, size);
   }
 
   public final boolean getBoolean(long offset) {

@@ -1,6 +1,7 @@
 package dev.tarn;
 
 import dev.tarn.bindings.tarn_h;
+import dev.tarn.cycles.Outcome;
 import dev.tarn.internal.ControlThread;
 import dev.tarn.internal.NativeLibrary;
 import java.lang.foreign.Arena;
@@ -29,7 +30,7 @@ public final class NativeHeap implements AutoCloseable {
 
   private final String name;
   private final long limit;
-  private final long handle;
+  private final NativeHandles handles;
   private final Governor governor;
   private final Refusals refusals;
   private final LeakSampler sampler;
@@ -40,21 +41,16 @@ public final class NativeHeap implements AutoCloseable {
   private volatile boolean closed;
   private volatile NativeStats finalStats = NativeStats.NONE;
   private volatile @Nullable Future<?> ticks;
+  private volatile @Nullable NodeSpace nodes;
 
   private NativeHeap(String name, long limit, LeakTracking leakTracking) {
     NativeLibrary.require();
     this.name = name;
     this.limit = limit;
-    handle = tarn_h.tarn_heap_open(limit);
-    if (handle == tarn_h.TARN_TOO_MANY_HEAPS()) {
-      throw new IllegalStateException(
-          "Cannot open heap '" + name + "': " + tarn_h.TARN_MAX_HEAPS() + " are open; close some");
-    }
-    governor = new Governor(handle, limit);
-    refusals = new Refusals(name, handle, limit);
-    if (handle < 0) {
-      throw refusals.exhausted(handle, 0);
-    }
+    handles = new NativeHandles(tarn_h.tarn_heap_open(limit));
+    refusals = new Refusals(name, handles, limit);
+    long handle = refusals.opened(handles.blockHeap());
+    governor = new Governor(handles, limit);
     sampler = new LeakSampler(name, leakTracking);
     tracer = leakTracking == LeakTracking.FULL ? new BlockTracer(handle) : null;
     raw = new RawAllocator(handle, this, governor, refusals, sampler, tracer);
@@ -142,6 +138,56 @@ public final class NativeHeap implements AutoCloseable {
     return raw;
   }
 
+  /**
+   * Returns the only handle on a new node, with empty slots and a zeroed payload.
+   *
+   * @throws HeapExhaustedError if it does not fit under the limit even after a collection
+   */
+  public Node newNode(int slots, long payloadSize) {
+    NodeSpace.checkSlotCount(slots);
+    requireOpen();
+    return nodeSpace().newNode(slots, payloadSize);
+  }
+
+  NodeSpace nodeSpace() {
+    NodeSpace space = nodes;
+    return space != null ? space : makeNodeSpace();
+  }
+
+  private NodeSpace makeNodeSpace() {
+    synchronized (lifecycle) {
+      requireOpen();
+      NodeSpace space = nodes;
+      if (space == null) {
+        long headers = refusals.opened(handles.openNodeHeap());
+        space =
+            new NodeSpace(
+                this, handles, new RawAllocator(headers, this, governor, refusals, sampler, null));
+        nodes = space;
+        startTicking();
+      }
+      return space;
+    }
+  }
+
+  /**
+   * Frees every node that is unreachable now. Collections also run by themselves; this is for tests
+   * and for the moment after a large graph was dropped. Other threads are not stopped.
+   */
+  public CollectionStats collect() {
+    requireOpen();
+    NodeSpace space = nodes;
+    return CollectionStats.of(space != null ? space.collector.collect() : Outcome.NONE);
+  }
+
+  boolean collectIfAnyNodes() {
+    NodeSpace space = nodes;
+    if (space != null) {
+      space.collector.collect();
+    }
+    return space != null;
+  }
+
   /** Gives every free page back to the OS now, and returns their bytes. */
   public long trim() {
     requireOpen();
@@ -150,21 +196,27 @@ public final class NativeHeap implements AutoCloseable {
 
   /** Takes no lock, and works on a closed heap too. */
   public HeapStats stats() {
-    NativeStats read = NativeStats.read(handle);
-    NativeStats stats = read != null ? read : finalStats;
+    NativeStats blocks =
+        Objects.requireNonNullElse(NativeStats.read(handles.blockHeap()), finalStats);
+    NativeStats headers = NativeStats.readOrNone(handles.nodeHeap());
+    NativeStats total = blocks.plus(headers);
+    long liveBytes = Math.min(blocks.liveBytes(), total.liveBytes());
+    NodeSpace space = nodes;
     return new HeapStats(
-        stats.allocations(),
-        stats.frees(),
-        stats.allocatedBytes(),
-        stats.liveBytes(),
-        stats.committedBytes(),
-        stats.metadataBytes(),
+        blocks.allocations(),
+        blocks.frees(),
+        blocks.allocatedBytes(),
+        liveBytes,
+        space != null ? space.liveNodes(headers) : 0,
+        total.committedBytes(),
+        total.metadataBytes() + total.liveBytes() - liveBytes,
         limit,
-        stats.returnedBytes(),
+        total.returnedBytes(),
         refusals.failures(),
         sampler.leaks(),
-        stats.adoptions(),
-        stats.takeovers());
+        total.adoptions(),
+        total.takeovers(),
+        CollectionStats.of(space != null ? space.collector.totals() : Outcome.NONE));
   }
 
   /** Tells {@code listener} of each failure at the limit, on the thread about to throw it. */
@@ -182,6 +234,7 @@ public final class NativeHeap implements AutoCloseable {
         + " live block(s) of "
         + stats.liveBytes()
         + " bytes"
+        + (stats.liveNodes() > 0 ? " and " + stats.liveNodes() + " live node(s)" : "")
         + (tracer != null
             ? tracer.describe()
             : ". To see where they were allocated, build it with LeakTracking.FULL"
@@ -189,19 +242,21 @@ public final class NativeHeap implements AutoCloseable {
   }
 
   /**
-   * For tests. It needs no GC.
+   * For tests. It collects unreachable nodes first, and needs no GC.
    *
-   * @throws AssertionError with {@link #describeLiveBlocks()} if any block is live
+   * @throws AssertionError with {@link #describeLiveBlocks()} if any block or node is live
    */
   public void assertNoLiveBlocks() {
-    if (stats().liveBlocks() != 0) {
+    collectIfAnyNodes();
+    HeapStats stats = stats();
+    if (stats.liveBlocks() != 0 || stats.liveNodes() != 0) {
       throw new AssertionError(describeLiveBlocks());
     }
   }
 
   /**
-   * Refuses further allocations and gives the memory back. Blocks that are still live are logged,
-   * and stay valid until they are freed.
+   * Refuses further allocations and gives the memory back. Blocks and nodes that are still live are
+   * logged, and stay valid until they are freed.
    *
    * @throws IllegalStateException if this heap is already closed
    */
@@ -213,9 +268,10 @@ public final class NativeHeap implements AutoCloseable {
     synchronized (lifecycle) {
       requireOpen();
       closed = true;
-      finalStats = NativeStats.readOrNone(handle).ended();
-      tarn_h.tarn_heap_close(handle);
+      finalStats = NativeStats.readOrNone(handles.blockHeap()).ended();
+      tarn_h.tarn_heap_close(handles.blockHeap());
     }
+    collectIfAnyNodes();
     if (!stopTickingIfGone()) {
       LOG.warn("Closed with live blocks, which stay valid until freed. {}", describeLiveBlocks());
       governor.trim();
@@ -252,7 +308,11 @@ public final class NativeHeap implements AutoCloseable {
   }
 
   private boolean stopTickingIfGone() {
-    boolean gone = closed && NativeStats.read(handle) == null;
+    NodeSpace space = nodes;
+    if (closed && space != null) {
+      space.closeIfEmpty();
+    }
+    boolean gone = closed && handles.isGone();
     Future<?> running = ticks;
     if (gone && running != null) {
       running.cancel(false);

@@ -23,6 +23,9 @@ record NativeStats(
 
   /** Returns null once the heap is closed and its last block is gone. Takes no lock. */
   static @Nullable NativeStats read(long heap) {
+    if (heap <= 0) {
+      return null;
+    }
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment stats = tarn_stats.allocate(arena);
       if (tarn_h.tarn_heap_stats(heap, stats) < 0) {
@@ -47,6 +50,21 @@ record NativeStats(
 
   static NativeStats readOrNone(long heap) {
     return Objects.requireNonNullElse(read(heap), NONE);
+  }
+
+  /** Adds the figures of a heap that commits under the same limit. */
+  NativeStats plus(NativeStats other) {
+    NativeStats budget = other.equals(NONE) ? this : other;
+    return new NativeStats(
+        allocations + other.allocations,
+        frees + other.frees,
+        allocatedBytes + other.allocatedBytes,
+        Math.min(liveBytes + other.liveBytes, budget.committedBytes - budget.metadataBytes),
+        budget.committedBytes,
+        budget.metadataBytes,
+        budget.returnedBytes,
+        adoptions + other.adoptions,
+        takeovers + other.takeovers);
   }
 
   /** What these figures become when every block is freed and the heap is gone. */

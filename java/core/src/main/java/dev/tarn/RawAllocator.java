@@ -158,6 +158,9 @@ public final class RawAllocator {
     if (Governor.needsRoom(result) && size <= owner.limit()) {
       owner.startTicking();
       result = governor.withRoom(growth, attempt);
+      if (Governor.needsRoom(result) && owner.collectIfAnyNodes()) {
+        result = governor.withRoom(growth, attempt);
+      }
     }
     if (Governor.needsRoom(result)) {
       throw refusals.exhausted(result, size);

@@ -17,12 +17,12 @@ final class Refusals {
   private static final ScopedValue<Boolean> IN_LISTENER = ScopedValue.newInstance();
 
   private final String name;
-  private final long heap;
+  private final NativeHandles heap;
   private final long limit;
   private final AtomicLong failures = new AtomicLong();
   private final List<Consumer<? super HeapExhaustedError>> listeners = new CopyOnWriteArrayList<>();
 
-  Refusals(String name, long heap, long limit) {
+  Refusals(String name, NativeHandles heap, long limit) {
     this.name = name;
     this.heap = heap;
     this.limit = limit;
@@ -40,8 +40,26 @@ final class Refusals {
     return new IllegalStateException("Heap '" + name + "' is closed");
   }
 
+  /** Returns the result of opening a C heap, or throws if it is a status. */
+  long opened(long result) {
+    if (result == tarn_h.TARN_MAP_FAILED()) {
+      throw exhausted(result, 0);
+    }
+    if (result < 0) {
+      throw ofRequest(result, 0, 1);
+    }
+    return result;
+  }
+
   /** For any status but those that {@link #exhausted} covers. */
   RuntimeException ofRequest(long status, long size, long alignment) {
+    if (status == tarn_h.TARN_TOO_MANY_HEAPS()) {
+      return new IllegalStateException(
+          format(
+              "Heap '%s' cannot be set up: all %,d native heaps are in use (one that has nodes"
+                  + " takes two); close some",
+              name, tarn_h.TARN_MAX_HEAPS()));
+    }
     if (status == tarn_h.TARN_BAD_SIZE()) {
       return new IllegalArgumentException(
           format("Size %,d is not between 0 and %,d bytes", size, tarn_h.TARN_MAX_SIZE()));
@@ -76,7 +94,7 @@ final class Refusals {
 
   /** Counts the failure and tells the listeners, then returns it to be thrown. */
   HeapExhaustedError exhausted(long status, long size) {
-    NativeStats stats = NativeStats.readOrNone(heap);
+    NativeStats stats = heap.total();
     HeapExhaustedError error =
         new HeapExhaustedError(
             format(

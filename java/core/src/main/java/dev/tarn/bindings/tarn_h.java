@@ -246,6 +246,66 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
+    private static class tarn_heap_open_private {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_heap_open_private");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_heap_open_private(int64_t handle)
+     * }
+     */
+    public static FunctionDescriptor tarn_heap_open_private$descriptor() {
+        return tarn_heap_open_private.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_heap_open_private(int64_t handle)
+     * }
+     */
+    public static MethodHandle tarn_heap_open_private$handle() {
+        return tarn_heap_open_private.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_heap_open_private(int64_t handle)
+     * }
+     */
+    public static MemorySegment tarn_heap_open_private$address() {
+        return tarn_heap_open_private.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_heap_open_private(int64_t handle)
+     * }
+     */
+    public static long tarn_heap_open_private(long handle) {
+        var mh$ = tarn_heap_open_private.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_heap_open_private", handle);
+            }
+            return (long)mh$.invokeExact(handle);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class tarn_heap_close {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             tarn_h.C_LONG,

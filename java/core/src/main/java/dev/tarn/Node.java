@@ -1,0 +1,182 @@
+package dev.tarn;
+
+import dev.tarn.counts.Header;
+import dev.tarn.counts.Slots;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A strong reference to an off-heap node: a payload of bytes, and slots that refer to other nodes
+ * of the same heap. A node lives while a handle reaches it; cycles are collected.
+ *
+ * <p>Any thread may call any method. Slot operations are atomic and lock-free, and a store
+ * publishes the payload writes before it to whoever loads the node. Closing the last reference to a
+ * node frees it at once, with all that only it kept; a node whose last reference a store overwrites
+ * is freed within a second.
+ */
+public final class Node extends NativeBytes {
+  private final NodeSpace space;
+  private final long header;
+
+  /** Takes over a count on {@code header}. */
+  Node(NodeSpace space, long header) {
+    super(Header.get(header + Header.PAYLOAD), Header.get(header + Header.PAYLOAD_SIZE));
+    this.space = space;
+    this.header = header;
+  }
+
+  /** Returns another handle on the same node. */
+  public Node share() {
+    return new Node(space, retain());
+  }
+
+  /** Returns a handle that does not keep the node alive. */
+  public WeakNode weak() {
+    enter();
+    try {
+      space.counts.retainWeak(header);
+    } finally {
+      exit();
+    }
+    return new WeakNode(space, header);
+  }
+
+  /** Returns a cursor on this node, for the calling thread. */
+  public NodeCursor cursor() {
+    return new NodeCursor(space, retain());
+  }
+
+  public int slotCount() {
+    int count = Slots.count(header);
+    requireStillOpen();
+    return count;
+  }
+
+  /** Adds empty slots until there are at least {@code count}. Existing slots stay as they are. */
+  public void growSlots(int count) {
+    NodeSpace.checkSlotCount(count);
+    enter();
+    try {
+      space.counts.growSlots(header, count);
+    } finally {
+      exit();
+    }
+  }
+
+  /** Returns a new handle on the node in a slot, or null if the slot is empty. */
+  public @Nullable Node load(int index) {
+    enter();
+    try {
+      long target = space.edges.load(slot(header, index));
+      return target == 0 ? null : new Node(space, target);
+    } finally {
+      exit();
+    }
+  }
+
+  /**
+   * Makes a slot refer to {@code other}, or empties it. {@code other} stays the caller's to close.
+   */
+  public void store(int index, @Nullable Node other) {
+    enter();
+    try {
+      space.edges.store(slot(header, index), retainForSlot(other));
+    } finally {
+      exit();
+    }
+  }
+
+  /** Like {@link #store}, but only if the slot refers to the node of {@code expected}. */
+  public boolean compareAndStore(int index, @Nullable Node expected, @Nullable Node other) {
+    if (expected == null) {
+      return compareAndStore(index, 0, other);
+    }
+    expected.requireIn(space);
+    expected.enter();
+    try {
+      return compareAndStore(index, expected.header, other);
+    } finally {
+      expected.exit();
+    }
+  }
+
+  private boolean compareAndStore(int index, long expected, @Nullable Node other) {
+    enter();
+    try {
+      return space.edges.compareAndStore(slot(header, index), expected, retainForSlot(other));
+    } finally {
+      exit();
+    }
+  }
+
+  public boolean isSameNode(@Nullable Node other) {
+    requireOpen();
+    return other != null && other.isOn(header);
+  }
+
+  boolean isOn(long node) {
+    requireOpen();
+    return header == node;
+  }
+
+  static long slot(long node, int index) {
+    return Slots.address(node, Objects.checkIndex(index, Slots.count(node)));
+  }
+
+  void requireIn(NodeSpace expected) {
+    if (!space.equals(expected)) {
+      throw new IllegalArgumentException(
+          "A node of heap '%s' cannot be used with a node of heap '%s'"
+              .formatted(space.heapName(), expected.heapName()));
+    }
+  }
+
+  private long retain() {
+    enter();
+    try {
+      return retainWhileHeapLives();
+    } finally {
+      exit();
+    }
+  }
+
+  private long retainForSlot(@Nullable Node other) {
+    if (other == null) {
+      return 0;
+    }
+    other.requireIn(space);
+    return other.retainWhileHeapLives();
+  }
+
+  /**
+   * Takes a count without entering this handle. The caller holds some node of the same heap, so the
+   * header is at worst a guess; if this handle is still open afterwards, the guess was right.
+   */
+  long retainWhileHeapLives() {
+    requireOpen();
+    if (!space.counts.acquire(header)) {
+      throw closed();
+    }
+    if (isClosed()) {
+      space.counts.releaseLater(header);
+      throw closed();
+    }
+    return header;
+  }
+
+  private void requireStillOpen() {
+    if (isClosed()) {
+      throw closed();
+    }
+  }
+
+  @Override
+  void dispose() {
+    space.counts.release(header);
+  }
+
+  @Override
+  public String toString() {
+    return "Node(" + size + " bytes" + (isClosed() ? ", closed)" : ")");
+  }
+}

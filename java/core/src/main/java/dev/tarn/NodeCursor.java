@@ -1,0 +1,96 @@
+package dev.tarn;
+
+import dev.tarn.counts.Header;
+import dev.tarn.counts.Slots;
+
+/**
+ * A strong reference that moves, for traversals that should not make a handle at each step. Its
+ * payload accessors reach the node that it is on. Only the thread that made it may use it.
+ *
+ * {@snippet :
+ * try (NodeCursor cursor = head.cursor()) {
+ *   do {
+ *     sum += cursor.getLong(0);
+ *   } while (cursor.advance(0));
+ * }
+ * }
+ */
+public final class NodeCursor extends NativeBytes {
+  private final Thread owner = Thread.currentThread();
+  private final NodeSpace space;
+  private long header;
+
+  /** Takes over a count on {@code header}. */
+  NodeCursor(NodeSpace space, long header) {
+    super(0, 0);
+    this.space = space;
+    moveOnto(header);
+  }
+
+  /** Moves to the node in a slot of the current one. If that is empty, stays and returns false. */
+  public boolean advance(int index) {
+    requireOwner();
+    long target = space.edges.load(Node.slot(header, index));
+    if (target != 0) {
+      moveOnto(target);
+    }
+    return target != 0;
+  }
+
+  public void moveTo(Node node) {
+    requireOwner();
+    node.requireIn(space);
+    moveOnto(node.retainWhileHeapLives());
+  }
+
+  public int slotCount() {
+    requireOwner();
+    return Slots.count(header);
+  }
+
+  public boolean isOn(Node node) {
+    requireOwner();
+    return node.isOn(header);
+  }
+
+  /** Returns a new handle on the current node. */
+  public Node node() {
+    requireOwner();
+    space.counts.acquire(header); // cannot fail, as this cursor holds the node
+    return new Node(space, header);
+  }
+
+  private void moveOnto(long node) {
+    long previous = header;
+    header = node;
+    address = Header.get(node + Header.PAYLOAD);
+    size = Header.get(node + Header.PAYLOAD_SIZE);
+    if (previous != 0) {
+      space.counts.release(previous);
+    }
+  }
+
+  @Override
+  long at(long offset, long length) {
+    requireOwner(); // another thread could pair one node's address with another's size
+    return super.at(offset, length);
+  }
+
+  private void requireOwner() {
+    if (!Thread.currentThread().equals(owner)) {
+      throw new WrongThreadException("This cursor belongs to " + owner);
+    }
+    requireOpen();
+  }
+
+  @Override
+  public void close() {
+    requireOwner();
+    super.close();
+  }
+
+  @Override
+  void dispose() {
+    space.counts.release(header);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.tarn;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A weak reference to a {@link Node}. It keeps neither the payload nor what the slots refer to,
+ * only the node's header. Any thread may call any method.
+ */
+public final class WeakNode extends Handle {
+  private final NodeSpace space;
+  private final long header;
+
+  /** Takes over a weak count on {@code header}. */
+  WeakNode(NodeSpace space, long header) {
+    this.space = space;
+    this.header = header;
+  }
+
+  /** Returns another weak handle on the same node, living or dead. */
+  public WeakNode share() {
+    enter();
+    try {
+      space.counts.retainWeak(header);
+    } finally {
+      exit();
+    }
+    return new WeakNode(space, header);
+  }
+
+  /**
+   * Returns a new strong handle, or null once the node has died. Null is final. A node on a cycle
+   * that nothing reaches can be upgraded, whole, until it is collected. Wait-free.
+   */
+  public @Nullable Node upgrade() {
+    enter();
+    try {
+      return space.counts.upgrade(header) ? new Node(space, header) : null;
+    } finally {
+      exit();
+    }
+  }
+
+  @Override
+  void dispose() {
+    space.counts.releaseWeak(header);
+  }
+}

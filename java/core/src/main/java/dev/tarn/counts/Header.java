@@ -1,0 +1,98 @@
+package dev.tarn.counts;
+
+import static dev.tarn.internal.Memory.ALL;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+
+/**
+ * The layout of a node's header, and access to it. The node's first slots follow in the same block.
+ * Every field stays below 2^62, and every int below 2^30, except for the tags of the first two.
+ */
+public final class Header {
+  private static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle();
+
+  /** See {@link Word}. */
+  public static final long WORD = 0;
+
+  /** {@link #WEAK_TAG}, plus one for each weak handle and one while the node lives. */
+  static final long WEAK = 8;
+
+  /** Does for the weak count what {@link Word#OPEN} does for the count word. */
+  static final long WEAK_TAG = 1L << 62;
+
+  /** The payload's address, or 0. Once it is freed, the next node waiting to be disposed of. */
+  public static final long PAYLOAD = 16;
+
+  public static final long PAYLOAD_SIZE = 24;
+
+  /** The first segment of further slots, or 0. */
+  static final long SEGMENTS = 32;
+
+  /** The number of slots in the low half, and of those in this block in the high half. */
+  static final long SLOT_COUNTS = 40;
+
+  /** An int: the epoch in which the node last survived a collection, or 0. */
+  public static final long STAMP = 48;
+
+  /** From here to the slots, the header belongs to the collection that has claimed the node. */
+  public static final long SCRATCH = 52;
+
+  static final long SLOTS = 88;
+
+  private Header() {}
+
+  public static long get(long address) {
+    return ALL.get(JAVA_LONG_UNALIGNED, address);
+  }
+
+  public static void set(long address, long value) {
+    ALL.set(JAVA_LONG_UNALIGNED, address, value);
+  }
+
+  public static int getInt(long address) {
+    return ALL.get(JAVA_INT_UNALIGNED, address);
+  }
+
+  public static void setInt(long address, int value) {
+    ALL.set(JAVA_INT_UNALIGNED, address, value);
+  }
+
+  public static long getVolatile(long address) {
+    return (long) LONG.getVolatile(ALL, address);
+  }
+
+  public static void setRelease(long address, long value) {
+    LONG.setRelease(ALL, address, value);
+  }
+
+  public static boolean compareAndSet(long address, long expected, long value) {
+    return LONG.compareAndSet(ALL, address, expected, value);
+  }
+
+  static long getAndSet(long address, long value) {
+    return (long) LONG.getAndSet(ALL, address, value);
+  }
+
+  static long getAndAdd(long address, long amount) {
+    return (long) LONG.getAndAdd(ALL, address, amount);
+  }
+
+  public static long word(long node) {
+    return getVolatile(node + WORD);
+  }
+
+  public static boolean replaceWord(long node, long expected, long word) {
+    return compareAndSet(node + WORD, expected, word);
+  }
+
+  /** Atomically clears and sets flags of a node that the caller holds or has claimed. */
+  public static void changeFlags(long node, long clear, long set) {
+    long word;
+    do {
+      word = word(node);
+    } while (!replaceWord(node, word, (word & ~clear) | set));
+  }
+}

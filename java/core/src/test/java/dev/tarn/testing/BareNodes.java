@@ -1,0 +1,56 @@
+package dev.tarn.testing;
+
+import dev.tarn.NativeHeap;
+import dev.tarn.RawAllocator;
+import dev.tarn.counts.Blocks;
+import dev.tarn.counts.Counts;
+import dev.tarn.counts.Edges;
+import dev.tarn.counts.Slots;
+
+/** Nodes by address, with no collector running, for tests that take each step themselves. */
+public final class BareNodes implements AutoCloseable {
+  public final NativeHeap payloads = NativeHeap.builder().build();
+  public final NativeHeap headers = NativeHeap.builder().build();
+  public final Counts counts = new Counts(new Raw(payloads.raw()), new Raw(headers.raw()));
+  public final Edges edges = new Edges(counts);
+
+  /** A held node with two slots. */
+  public long node() {
+    return counts.create(2, 8);
+  }
+
+  public void link(long from, int slot, long to) {
+    counts.acquire(to);
+    edges.store(Slots.address(from, slot), to);
+  }
+
+  public long living() {
+    return payloads.stats().liveBlocks();
+  }
+
+  @Override
+  public void close() {
+    try (payloads;
+        headers) {
+      payloads.assertNoLiveBlocks();
+      headers.assertNoLiveBlocks();
+    }
+  }
+
+  private record Raw(RawAllocator raw) implements Blocks {
+    @Override
+    public long allocate(long size) {
+      return raw.allocate(size);
+    }
+
+    @Override
+    public long allocateZeroed(long size) {
+      return raw.allocateZeroed(size, 1);
+    }
+
+    @Override
+    public void free(long address) {
+      raw.free(address);
+    }
+  }
+}
