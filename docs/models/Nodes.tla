@@ -3,12 +3,13 @@
 (* implement them. Each thread works off a list of steps, and each step is    *)
 (* one atomic operation on shared memory; a CAS loop is the CAS that wins.    *)
 (*                                                                            *)
-(* Mutators pick any Budget operations from Menu. When every thread is done,  *)
-(* one last full collection runs alone, and must leave no garbage.            *)
+(* The first mutator picks up to Budget operations from Menu, and the others  *)
+(* likewise from theirs. When every thread is done, one last full collection  *)
+(* runs alone, and must leave no garbage.                                     *)
 EXTENDS Integers, Sequences, FiniteSets
 
 CONSTANTS Mutators, Collectors, Nil,
-          Scenario, Menu, Budget,
+          Scenario, Menu, Budget, OtherMenu, OtherBudget,
           Flaw  \* "none", or the name of the rule that a broken variant drops
 
 Threads == Mutators \cup Collectors
@@ -26,6 +27,9 @@ Start ==
     [] Scenario = "slot_to_loop" ->
          [nodes |-> {1, 2}, edges |-> {<<1, 1, 2>>, <<2, 1, 2>>}, first |-> {1}, others |-> {1},
           weak |-> {}, stamped |-> {}]
+    [] Scenario = "weak_loop" ->
+         [nodes |-> {1}, edges |-> {<<1, 1, 1>>}, first |-> {}, others |-> {}, weak |-> {1},
+          stamped |-> {}]
     [] Scenario = "weak_ring" ->
          [nodes |-> {1, 2}, edges |-> {<<1, 1, 2>>, <<2, 1, 1>>}, first |-> {}, others |-> {},
           weak |-> {1, 2}, stamped |-> {}]
@@ -73,7 +77,7 @@ Init ==
   /\ deferred = [h \in Headers |-> 0] /\ candidates = Headers \ Start.stamped /\ parked = {}
   /\ verdict = [c \in Collectors |-> "open"] /\ run = [c \in Collectors |-> NoRun]
   /\ todo = [t \in Threads |-> <<>>]
-  /\ left = [t \in Threads |-> IF t \in Mutators THEN Budget ELSE 1]
+  /\ left = [t \in Threads |-> IF t = First THEN Budget ELSE IF t \in Mutators THEN OtherBudget ELSE 1]
   /\ error = "none"
 
 -----------------------------------------------------------------------------
@@ -187,7 +191,8 @@ Grow(t) == LET u == Op(t)[2]  slots == node[u].slots IN
                                       ELSE Append(IF Flaw = "move_slots" THEN Op(t)[3] ELSE slots, Nil)])
   /\ UNCHANGED <<handles, queues, lanes, error>>
 
-Begin(t, name, steps) == /\ name \in Menu /\ todo' = [todo EXCEPT ![t] = steps]
+Begin(t, name, steps) == /\ name \in (IF t = First THEN Menu ELSE OtherMenu)
+                         /\ todo' = [todo EXCEPT ![t] = steps]
                          /\ left' = [left EXCEPT ![t] = @ - 1]
 
 Mutate(t) ==
