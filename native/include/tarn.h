@@ -45,6 +45,9 @@ enum tarn_trim_mode {
 // Above this size, a TARN_GROWING block takes whole units too.
 #define TARN_MIN_GROWING_SIZE (32LL * 1024)
 
+// The most that a wait-free function clears, which bounds how long it keeps a safepoint waiting.
+#define TARN_MAX_ZEROED (32LL * 1024)
+
 // Counts are exact at rest. While threads run, no difference of them is negative.
 typedef struct tarn_stats {
   int64_t allocations;
@@ -76,13 +79,14 @@ int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats);
 // Returns the bytes given back to the OS. It stops purging once they reach `max_bytes`.
 int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes);
 
-// These five are wait-free: no lock, system call, allocation or unbounded loop. The try functions
+// These are wait-free: no lock, system call, allocation or unbounded loop. The try functions
 // answer TARN_RETRY for everything that they do not do, errors included.
 int64_t tarn_try_allocate(int64_t handle, int64_t size);
 int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment);
+int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment);
 int64_t tarn_try_free(int64_t handle, int64_t address);
 int64_t tarn_block_size(int64_t handle, int64_t address);
-void tarn_zero(int64_t address, int64_t length);  // unchecked
+void tarn_zero(int64_t address, int64_t length);  // unchecked; up to TARN_MAX_ZEROED
 
 // Returns the address of a block of at least `size` bytes, aligned to 16 bytes or more. It commits
 // pages only while the heap stays within `ceiling` bytes, so the caller decides when a heap grows.

@@ -34,20 +34,18 @@ void chunk_collect(chunk *chunk) {
   }
 }
 
-void chunk_free_locally(chunk *chunk, const uint64_t blocks[BLOCK_WORDS]) {
-  for (unsigned word = 0; word < BLOCK_WORDS; word++) chunk->warm[word] |= blocks[word];
-}
-
-static block block_at(chunk *chunk, uint64_t index) {
-  return (block){chunk_address(chunk) + index * chunk_block_size(chunk), &chunk->live[index]};
+static block block_at(chunk *chunk, uint64_t start, uint64_t size, uint64_t index) {
+  return (block){start + index * size, &chunk->live[index]};
 }
 
 unsigned chunk_draw_warm(chunk *chunk, block *out, unsigned wanted) {
   unsigned drawn = 0;
+  uint64_t start = chunk_address(chunk);
+  uint64_t size = chunk_block_size(chunk);
   for (unsigned word = 0; word < BLOCK_WORDS && drawn < wanted; word++) {
     uint64_t warm = chunk->warm[word];
     for (; warm != 0 && drawn < wanted; warm &= warm - 1) {
-      out[drawn++] = block_at(chunk, word * 64 + lowest_bit(warm));
+      out[drawn++] = block_at(chunk, start, size, word * 64 + lowest_bit(warm));
     }
     chunk->warm[word] = warm;
     // Frees on other threads read this cache line, so write it only when needed.
@@ -62,7 +60,7 @@ unsigned chunk_draw_cold(chunk *chunk, block *out, unsigned wanted, budget *budg
   uint64_t fresh = 0;
   for (unsigned word = 0; word < BLOCK_WORDS; word++) {
     for (uint64_t *cold = &chunk->cold[word]; *cold != 0 && drawn < wanted; *cold &= *cold - 1) {
-      block next = block_at(chunk, word * 64 + lowest_bit(*cold));
+      block next = block_at(chunk, chunk_address(chunk), chunk_block_size(chunk), word * 64 + lowest_bit(*cold));
       uint64_t end = next.address + chunk_block_size(chunk);
       uint64_t missing = pages_missing(chunk->region, next.address, end);
       fresh += missing;

@@ -10,9 +10,6 @@ void chunk_init(chunk *chunk, uint64_t heap, unsigned class_index);
 // Remotely freed blocks become warm.
 void chunk_collect(chunk *chunk);
 
-// Stacked blocks become warm.
-void chunk_free_locally(chunk *chunk, const uint64_t blocks[BLOCK_WORDS]);
-
 // Moves up to `wanted` warm blocks to `out`, and returns how many.
 unsigned chunk_draw_warm(chunk *chunk, block *out, unsigned wanted);
 

@@ -34,12 +34,10 @@ void chunk_park(chunk *chunk, inbox *home) {
   unreference(chunk);
 }
 
-void chunk_free_remotely(chunk *chunk, const uint64_t blocks[BLOCK_WORDS]) {
+void chunk_free_remotely(chunk *chunk, uint64_t word, uint64_t blocks) {
   // Once the blocks are published the chunk may drain; the pin keeps it from being recycled.
   pin(chunk);
-  for (unsigned word = 0; word < BLOCK_WORDS; word++) {
-    if (blocks[word] != 0) FETCH(or, &chunk->remote[word], blocks[word], seq_cst);
-  }
+  FETCH(or, &chunk->remote[word], blocks, seq_cst);
   wake(chunk);
   unreference(chunk);
 }

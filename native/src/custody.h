@@ -18,8 +18,8 @@ typedef struct inbox {
 // The owner gives up a chunk that has no free block.
 void chunk_park(chunk *chunk, inbox *home);
 
-// Any thread frees blocks that it has seized or stacked.
-void chunk_free_remotely(chunk *chunk, const uint64_t blocks[BLOCK_WORDS]);
+// Any thread frees blocks that it has seized or stacked: bits of one word of the bitmaps.
+void chunk_free_remotely(chunk *chunk, uint64_t word, uint64_t blocks);
 
 // A trim's progress.
 typedef struct sweep {

@@ -39,6 +39,12 @@ int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignmen
   return tarn_try_allocate(handle, (int64_t)aligned_size((uint64_t)size, (uint64_t)alignment));
 }
 
+int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment) {
+  if (unlikely(size > TARN_MAX_ZEROED)) return TARN_RETRY;
+  int64_t address = tarn_try_allocate_aligned(handle, size, alignment);
+  return likely(address > 0) ? (int64_t)memset((void *)address, 0, (size_t)size) : address;
+}
+
 // `chunk` is seized. If the cache has no slot for it, it becomes live again for the slow path.
 OUT_OF_LINE int64_t free_large(thread_heap *local, chunk *chunk) {
   uint64_t size = chunk_block_size(chunk);

@@ -109,17 +109,18 @@ int thread_heap_refill(thread_heap *local, unsigned class_index, uint64_t ceilin
 void return_blocks(thread_heap *local, const block *blocks, unsigned count) {
   for (unsigned next = 0; next < count;) {
     chunk *chunk = chunk_of(blocks[next].address);
-    // Neighbours often share a chunk, and then they share its atomic operations.
-    uint64_t bits[BLOCK_WORDS] = {0};
+    // Neighbours often share a word of one chunk's bitmaps, and then they share its atomics.
+    uint64_t word = (uint64_t)(blocks[next].live - chunk->live) / 64;
+    uint64_t bits = 0;
     for (; next < count; next++) {
       uintptr_t index = (uintptr_t)blocks[next].live - (uintptr_t)chunk->live;
-      if (index >= MAX_BLOCKS) break;
-      bits[index / 64] |= bit_at(index);
+      if (index / 64 != word) break;
+      bits |= bit_at(index);
     }
     if (local != NULL && local->owned[chunk->size_class] == chunk) {
-      chunk_free_locally(chunk, bits);
+      chunk->warm[word] |= bits;
     } else {
-      chunk_free_remotely(chunk, bits);
+      chunk_free_remotely(chunk, word, bits);
     }
   }
 }

@@ -2,35 +2,11 @@
 
 #include <stdlib.h>
 
-typedef struct thread_table {
-  uint64_t length;
-  thread_heap *by_heap_index[];
-} thread_table;
-
 static thread_table no_table;
-static THREAD_LOCAL thread_table *thread_heaps = &no_table;
+THREAD_LOCAL thread_table *thread_heaps = &no_table;
 
 static thread_heap no_thread_heap = {.gate.key = GATE_SHUT};
 THREAD_LOCAL thread_heap *current_thread_heap = &no_thread_heap;
-
-// It may serve another generation than `handle`; its gate tells.
-static thread_heap *thread_heap_peek(uint64_t handle) {
-  uint64_t index = heap_index(handle);
-  return index < thread_heaps->length ? thread_heaps->by_heap_index[index] : NULL;
-}
-
-thread_heap *thread_heap_switch(uint64_t handle) {
-  gate_leave(&current_thread_heap->gate);
-  thread_heap *local = thread_heap_peek(handle);
-  if (local == NULL) return NULL;
-  current_thread_heap = local;
-  if (os_has_membarrier ? gate_enter(&local->gate, handle)
-                        : gate_enter_fenced(&local->gate, handle)) {
-    return local;
-  }
-  gate_leave(&local->gate);
-  return NULL;
-}
 
 static bool make_room_for(uint64_t index) {
   thread_table *old = thread_heaps;
@@ -63,6 +39,7 @@ int thread_heap_lock(uint64_t handle, thread_heap **locked) {
   os_lock(&local->lock, RANK_THREAD_HEAP);
   int status = handle != 0 ? thread_heap_attach(local, handle) : TARN_CLOSED;
   if (status != TARN_OK) thread_heap_unlock(local);
+  if (status == TARN_OK && !local->heap->space.is_private) current_thread_heap = local;
   *locked = local;
   return status;
 }

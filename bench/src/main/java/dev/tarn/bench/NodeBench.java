@@ -36,7 +36,12 @@ public class NodeBench {
   @Param("1")
   public int live;
 
+  /** How many of its nodes, evenly spread, the rings choose among. */
+  @Param("1")
+  public String pattern;
+
   private boolean tarn;
+  private int stride;
   private Node[] nodes;
   private Plain[] plains;
   private WeakNode weakNode;
@@ -63,7 +68,9 @@ public class NodeBench {
   @Setup
   public void buildLiveGraph() {
     tarn = contender.equals("tarn");
-    places = new RandomSlots(live);
+    int entries = Math.min(live, Integer.parseInt(pattern));
+    places = new RandomSlots(entries);
+    stride = live / entries;
     nodes = new Node[tarn ? live : 1];
     plains = new Plain[tarn ? 1 : live];
     for (int i = nodes.length - 1; i >= 0; i--) {
@@ -81,7 +88,7 @@ public class NodeBench {
   @Benchmark
   @OperationsPerInvocation(RING)
   public Object rings() {
-    int place = places.next();
+    int place = places.next() * stride;
     if (tarn) {
       return ringInto(nodes[place]);
     }

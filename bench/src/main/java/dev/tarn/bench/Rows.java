@@ -67,16 +67,17 @@ final class Rows {
   }
 
   private void nodes() {
-    node("rings of 8", "rings", 1, 1);
-    node("rings of 8 into 1000000 live", "rings", 1_000_000, 1);
-    node("trees of 63", "trees", 1, 1);
-    node("traversal of 1000", "traversal", 1000, 1);
-    node("share and upgrade on 2 threads", "shareAndUpgrade", 1, 2);
+    node("rings of 8", "rings", 1, 1, 1);
+    node("rings into 1000 of 1000000 live", "rings", 1_000_000, 1000, 1);
+    node("rings into any of 1000000 live", "rings", 1_000_000, 1_000_000, 1);
+    node("trees of 63", "trees", 1, 1, 1);
+    node("traversal of 1000", "traversal", 1000, 1, 1);
+    node("share and upgrade on 2 threads", "shareAndUpgrade", 1, 1, 2);
   }
 
-  private void node(String name, String method, int live, int threads) {
+  private void node(String name, String method, int live, int entries, int threads) {
     List<String> contenders = List.of("tarn", "objects");
     rows.add(
-        new Row("nodes " + name, "NodeBench." + method, contenders, "64", live, PLAIN, threads));
+        new Row("nodes " + name, "NodeBench." + method, contenders, "" + entries, live, PLAIN, threads));
   }
 }

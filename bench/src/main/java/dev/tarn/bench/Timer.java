@@ -56,16 +56,18 @@ record Timer(int forks, int millis, List<String> jvmFlags) {
       // One pulse a second, for long enough that background trims fall among them.
       options.mode(Mode.SingleShotTime).warmupIterations(4).measurementIterations(7);
     } else {
+      // The peer of nodes reclaims in rare, long collections, several of which must be inside.
+      int step = row.benchmark().startsWith("Node") ? millis : millis / 3;
       options
           .mode(Mode.AverageTime)
           .warmupIterations(4)
-          .warmupTime(TimeValue.milliseconds(millis / 3))
+          .warmupTime(TimeValue.milliseconds(step))
           .measurementIterations(3)
-          .measurementTime(TimeValue.milliseconds(millis / 3));
+          .measurementTime(TimeValue.milliseconds(step));
     }
     RunResult result = new Runner(options.build()).runSingle();
     return new Figures(
-        result.getPrimaryResult().getStatistics().getPercentile(50),
+        result.getPrimaryResult().getScore(),
         secondary(result, "gc.alloc.rate.norm"),
         secondary(result, Rss.LABEL));
   }

@@ -65,11 +65,6 @@ final class NodeSpace {
   private record RawBlocks(RawAllocator raw) implements Blocks {
     @Override
     public long allocate(long size) {
-      return raw.allocate(size);
-    }
-
-    @Override
-    public long allocateZeroed(long size) {
       return raw.allocateZeroed(size, 1);
     }
 

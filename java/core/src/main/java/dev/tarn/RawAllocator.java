@@ -62,12 +62,8 @@ public final class RawAllocator {
 
   /** Like {@link #allocate(long, long)}, but zeroed. A large block's fresh pages stay untouched. */
   public long allocateZeroed(long size, long alignment) {
-    if (size > tarn_h.TARN_MAX_SMALL_SIZE()) {
-      return allocateSlowly(size, alignment, tarn_h.TARN_ZEROED());
-    }
-    long address = allocate(size, alignment);
-    Memory.zero(address, size);
-    return address;
+    long address = CriticalCalls.tryAllocateZeroed(fastHeap, size, alignment);
+    return address > 0 ? address : allocateSlowly(size, alignment, tarn_h.TARN_ZEROED());
   }
 
   /** Frees a block, from any thread. It works on a closed heap too. */

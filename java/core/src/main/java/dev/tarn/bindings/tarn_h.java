@@ -612,6 +612,68 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
+    private static class tarn_try_allocate_zeroed {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_try_allocate_zeroed");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment)
+     * }
+     */
+    public static FunctionDescriptor tarn_try_allocate_zeroed$descriptor() {
+        return tarn_try_allocate_zeroed.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment)
+     * }
+     */
+    public static MethodHandle tarn_try_allocate_zeroed$handle() {
+        return tarn_try_allocate_zeroed.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment)
+     * }
+     */
+    public static MemorySegment tarn_try_allocate_zeroed$address() {
+        return tarn_try_allocate_zeroed.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment)
+     * }
+     */
+    public static long tarn_try_allocate_zeroed(long handle, long size, long alignment) {
+        var mh$ = tarn_try_allocate_zeroed.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_try_allocate_zeroed", handle, size, alignment);
+            }
+            return (long)mh$.invokeExact(handle, size, alignment);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class tarn_try_free {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             tarn_h.C_LONG,
@@ -1016,6 +1078,15 @@ public class tarn_h extends tarn_h$shared {
      */
     public static long TARN_MIN_GROWING_SIZE() {
         return TARN_MIN_GROWING_SIZE;
+    }
+    private static final long TARN_MAX_ZEROED = 32768L;
+    /**
+     * {@snippet lang=c :
+     * #define TARN_MAX_ZEROED 32768
+     * }
+     */
+    public static long TARN_MAX_ZEROED() {
+        return TARN_MAX_ZEROED;
     }
 }
 

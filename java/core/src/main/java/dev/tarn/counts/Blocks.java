@@ -2,9 +2,8 @@ package dev.tarn.counts;
 
 /** Where payloads, or headers and slots, come from. */
 public interface Blocks {
+  /** Returns zeroed bytes. */
   long allocate(long size);
-
-  long allocateZeroed(long size);
 
   void free(long address);
 }

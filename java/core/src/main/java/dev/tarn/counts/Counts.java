@@ -45,7 +45,7 @@ public final class Counts {
 
   /** Returns a node that the caller holds, with empty slots and a zeroed payload. */
   public long create(int slots, long payloadSize) {
-    long payload = payloadSize == 0 ? 0 : payloads.allocateZeroed(payloadSize);
+    long payload = payloadSize == 0 ? 0 : payloads.allocate(payloadSize);
     long node;
     try {
       node = headers.allocate(headerSize(slots));
@@ -55,10 +55,7 @@ public final class Counts {
     }
     Header.set(node + Header.PAYLOAD, payload);
     Header.set(node + Header.PAYLOAD_SIZE, payloadSize);
-    Header.set(node + Header.SEGMENTS, 0);
     Header.set(node + Header.SLOT_COUNTS, (long) slots << 32 | slots);
-    Header.setInt(node + Header.STAMP, 0);
-    Memory.zero(node + Header.SLOTS, (long) slots * Long.BYTES);
     Header.setRelease(node + Header.WEAK, Header.WEAK_TAG + 1);
     Header.setRelease(node + Header.WORD, Word.OPEN | (slots > 0 ? Word.HAS_SLOTS : 0) | 1);
     return node;
@@ -201,9 +198,19 @@ public final class Counts {
           waiting = enlist(target, waiting);
         }
       }
-      if (!dropWeak(node)) {
-        otherBlocks.increment();
-      }
+      dropOwnWeak(node);
+    }
+  }
+
+  /** Frees a closed node whose slots hold no counts any more. */
+  public void disposeAlone(long closed) {
+    freePayload(Header.get(closed + Header.PAYLOAD));
+    dropOwnWeak(closed);
+  }
+
+  private void dropOwnWeak(long node) {
+    if (!dropWeak(node)) {
+      otherBlocks.increment();
     }
   }
 
@@ -242,12 +249,7 @@ public final class Counts {
   private final class Segments implements Blocks {
     @Override
     public long allocate(long size) {
-      return allocateZeroed(size);
-    }
-
-    @Override
-    public long allocateZeroed(long size) {
-      long segment = headers.allocateZeroed(size);
+      long segment = headers.allocate(size);
       otherBlocks.increment();
       return segment;
     }

@@ -1,17 +1,16 @@
 package dev.tarn.counts;
 
 import static dev.tarn.internal.Memory.ALL;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 
 /**
  * The layout of a node's header, and access to it. The node's first slots follow in the same block.
- * Every field stays below 2^62, and every int below 2^30, except for the tags of the first two.
+ * Every field stays below 2^62, except for the tags of the first two.
  */
 public final class Header {
+  private static final VarHandle PLAIN = ValueLayout.JAVA_LONG_UNALIGNED.varHandle();
   private static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle();
 
   /** See {@link Word}. */
@@ -34,30 +33,22 @@ public final class Header {
   /** The number of slots in the low half, and of those in this block in the high half. */
   static final long SLOT_COUNTS = 40;
 
-  /** An int: the epoch in which the node last survived a collection, or 0. */
+  /** The epoch in which the node last survived a collection, or 0. */
   public static final long STAMP = 48;
 
   /** From here to the slots, the header belongs to the collection that has claimed the node. */
-  public static final long SCRATCH = 52;
+  public static final long SCRATCH = 56;
 
-  static final long SLOTS = 88;
+  static final long SLOTS = 80;
 
   private Header() {}
 
   public static long get(long address) {
-    return ALL.get(JAVA_LONG_UNALIGNED, address);
+    return (long) PLAIN.get(ALL, address);
   }
 
   public static void set(long address, long value) {
-    ALL.set(JAVA_LONG_UNALIGNED, address, value);
-  }
-
-  public static int getInt(long address) {
-    return ALL.get(JAVA_INT_UNALIGNED, address);
-  }
-
-  public static void setInt(long address, int value) {
-    ALL.set(JAVA_INT_UNALIGNED, address, value);
+    PLAIN.set(ALL, address, value);
   }
 
   public static long getVolatile(long address) {

@@ -59,7 +59,7 @@ public final class Slots {
   }
 
   private static void append(long link, long capacity, Blocks segments) {
-    long segment = segments.allocateZeroed(FIRST + capacity * Long.BYTES);
+    long segment = segments.allocate(FIRST + capacity * Long.BYTES);
     Header.set(segment + CAPACITY, capacity);
     if (!Header.compareAndSet(link, 0, segment)) {
       segments.free(segment);

@@ -29,7 +29,12 @@ final class Capture {
   private final int pruneAt;
   private final AddressQueue parked;
 
+  // The node being scanned, and its notes; they go to its header only when the search leaves it.
   private long current;
+  private long link;
+  private int cursor;
+  private int low;
+
   private long stack;
   private long components;
   private int captured;
@@ -78,21 +83,22 @@ final class Capture {
 
   /** Returns the guess in the current node's next slot, or finishes that node and returns 0. */
   long readSlot() {
-    int cursor = Header.getInt(current + Scratch.CURSOR);
     if (cursor == Slots.count(current)) {
       finish();
       return 0;
     }
-    Header.setInt(current + Scratch.CURSOR, cursor + 1);
-    return Header.getVolatile(Slots.address(current, cursor));
+    return Header.getVolatile(Slots.address(current, cursor++));
   }
 
   void visit(long guess) {
-    if (guess != 0) {
-      Claim claim = claim(guess);
-      if (claim == Claim.OURS) {
-        noteEdge(current, guess);
-      }
+    if (guess == 0) {
+      return;
+    }
+    Claim claim = claim(guess);
+    if (claim == Claim.OURS) {
+      noteEdge(guess);
+    } else if (claim != Claim.NEW) {
+      link |= Scratch.LEAVES;
       cut |= claim == Claim.OFF_LIMITS;
     }
   }
@@ -111,7 +117,7 @@ final class Capture {
         return Claim.OURS;
       }
       if (Word.has(word, Word.LANE)
-          || Header.getInt(guess + Header.STAMP) == pruneAt
+          || Header.get(guess + Header.STAMP) == pruneAt
           || captured == MAX_NODES) {
         return Claim.OFF_LIMITS;
       }
@@ -124,63 +130,94 @@ final class Capture {
   }
 
   private void enter(long node, long word) {
-    Header.setInt(node + Scratch.FLAGS, Word.has(word, Word.CANDIDATE) ? Scratch.WAS_CANDIDATE : 0);
-    Header.set(node + Scratch.PARENT, current);
-    Header.setInt(node + Scratch.CURSOR, 0);
-    Header.setInt(node + Scratch.LOW, ++captured);
-    Header.setInt(node + Scratch.CAPTURED, Word.count(word));
-    Header.setInt(node + Scratch.EXPLAINED, 0);
+    if (current != 0) {
+      save();
+    }
+    Header.set(node + Scratch.COUNTS, Word.count(word));
+    link = current | (Word.has(word, Word.CANDIDATE) ? Scratch.WAS_CANDIDATE : 0);
     current = node;
+    cursor = 0;
+    low = ++captured;
   }
 
-  // A target that is not placed yet shares its component with the source.
-  private static void noteEdge(long source, long target) {
-    if (Scratch.is(target, Scratch.PLACED)) {
-      return;
+  private void save() {
+    Header.set(current + Scratch.LINK, link);
+    Header.set(current + Scratch.SEARCH, (long) low << 32 | cursor);
+  }
+
+  private void returnTo(long node) {
+    current = node;
+    if (node != 0) {
+      link = Scratch.link(node);
+      long search = Header.get(node + Scratch.SEARCH);
+      cursor = (int) search;
+      low = Scratch.high(search);
     }
-    Scratch.increment(target + Scratch.EXPLAINED);
-    int low = Header.getInt(target + Scratch.LOW);
-    if (low < Header.getInt(source + Scratch.LOW)) {
-      Header.setInt(source + Scratch.LOW, low);
-      Scratch.mark(source, Scratch.INNER);
+  }
+
+  private void noteEdge(long target) {
+    if (target == current) {
+      noteInnerEdge(target, low);
+    } else if (Scratch.has(Scratch.link(target), Scratch.PLACED)) {
+      link |= Scratch.LEAVES;
+    } else {
+      noteInnerEdge(target, lowOf(target));
     }
+  }
+
+  /** A target that is not placed yet shares the current node's component. */
+  private void noteInnerEdge(long target, int targetLow) {
+    Scratch.explainOne(target);
+    if (targetLow < low) {
+      low = targetLow;
+      link |= Scratch.INNER;
+    }
+  }
+
+  private static int lowOf(long node) {
+    return Scratch.high(Header.get(node + Scratch.SEARCH));
   }
 
   private void finish() {
     long node = current;
-    current = Header.get(node + Scratch.PARENT);
-    if (Scratch.is(node, Scratch.INNER)) {
-      stack = Scratch.prepend(node, stack);
-      noteEdge(current, node);
-      return;
-    }
-    place(node, Scratch.LAST);
-    int low = Header.getInt(node + Scratch.LOW);
-    while (stack != 0 && Header.getInt(stack + Scratch.LOW) >= low) {
-      placeTopOfStack();
+    long parent = Scratch.next(link);
+    int reached = low;
+    if (Scratch.has(link, Scratch.INNER)) {
+      link = (link ^ parent) | stack;
+      save();
+      stack = node;
+      returnTo(parent);
+      noteInnerEdge(node, reached);
+    } else {
+      place(node, link | Scratch.LAST);
+      placeStackDownTo(reached);
+      returnTo(parent);
+      link |= Scratch.LEAVES;
     }
   }
 
-  private void placeTopOfStack() {
-    long member = stack;
-    stack = Scratch.next(member);
-    place(member, 0);
+  private void placeStackDownTo(int least) {
+    while (stack != 0 && lowOf(stack) >= least) {
+      long member = stack;
+      long flags = Scratch.link(member);
+      stack = Scratch.next(flags);
+      place(member, flags);
+    }
   }
 
-  private void place(long node, int flags) {
-    Scratch.mark(node, Scratch.PLACED | flags);
-    Header.setInt(node + Scratch.FROM_DEAD, 0);
-    components = Scratch.prepend(node, components);
+  private void place(long node, long flags) {
+    Scratch.setLink(node, flags | Scratch.PLACED, components);
+    Header.set(node + Scratch.SEARCH, 0);
+    components = node;
   }
 
   /** Moves the nodes of an unfinished search to the list, so that the commit unpins them. */
   void abandon() {
-    for (; current != 0; current = Header.get(current + Scratch.PARENT)) {
-      place(current, 0);
+    while (current != 0) {
+      place(current, link);
+      returnTo(Scratch.next(link));
     }
-    while (stack != 0) {
-      placeTopOfStack();
-    }
+    placeStackDownTo(0);
     cut = true;
   }
 }

@@ -55,30 +55,32 @@ final class Collection {
   void commit() {
     OutOfMemoryError failure = null;
     for (long node = capture.components(); node != 0; ) {
-      long next = Scratch.next(node);
+      long link = Scratch.link(node);
       try {
-        if (Scratch.is(node, Scratch.DEAD)) {
+        if (!Scratch.has(link, Scratch.DEAD)) {
+          unclaim(node, link);
+        } else if (Scratch.has(link, Scratch.LEAVES)) {
           counts.dispose(node);
         } else {
-          unclaim(node);
+          counts.disposeAlone(node);
         }
       } catch (OutOfMemoryError e) {
         failure = e; // the Java heap had no room for a queue's next segment
       }
-      node = next;
+      node = Scratch.next(link);
     }
     if (failure != null) {
       throw failure;
     }
   }
 
-  private void unclaim(long node) {
+  private void unclaim(long node, long link) {
     // After any cut, every surviving candidate stays one: what it reaches may close a cycle there.
     boolean keep =
-        Scratch.is(node, Scratch.RETRY)
-            || (capture.wasCut() && Scratch.is(node, Scratch.WAS_CANDIDATE));
-    int fromDead = Header.getInt(node + Scratch.FROM_DEAD);
-    Header.setInt(node + Header.STAMP, epoch);
+        Scratch.has(link, Scratch.RETRY)
+            || (capture.wasCut() && Scratch.has(link, Scratch.WAS_CANDIDATE));
+    long fromDead = Header.get(node + Scratch.SEARCH);
+    Header.set(node + Header.STAMP, epoch);
     long word;
     do {
       word = Header.word(node);
@@ -91,7 +93,7 @@ final class Collection {
     if (keep && !Word.has(word, Word.CANDIDATE)) {
       parked.add(node);
     }
-    for (int i = 0; i < fromDead; i++) {
+    for (long i = 0; i < fromDead; i++) {
       counts.release(node);
     }
   }

@@ -12,6 +12,7 @@ import dev.tarn.counts.Word;
 final class Judge {
   private final int lane;
   private final Verdicts verdicts;
+  private long nextComponent;
   private long dead;
   private long spared;
 
@@ -30,71 +31,84 @@ final class Judge {
   }
 
   void judgeAll(long components) {
-    for (long component = components; component != 0; component = after(component)) {
+    for (long component = components; component != 0; component = nextComponent) {
       if (looksDead(component)) {
         sentence(component, condemn(component) && verdicts.pronounceDead(lane));
       }
     }
   }
 
-  private static long after(long component) {
-    long last = component;
-    while (!Scratch.is(last, Scratch.LAST)) {
-      last = Scratch.next(last);
-    }
-    return Scratch.next(last);
-  }
-
   /**
    * Compares each member's count with its own in-edges. In a sum over the component, a held member
    * would cancel an edge that was read and then removed.
    */
-  static boolean looksDead(long component) {
+  boolean looksDead(long component) {
     boolean allExplained = true;
-    for (long member = component; member != 0; member = Scratch.nextMember(member)) {
-      int surplus =
-          Header.getInt(member + Scratch.CAPTURED) - Header.getInt(member + Scratch.EXPLAINED);
+    long link = 0;
+    for (long member = component; member != 0; member = Scratch.nextMember(link)) {
+      link = Scratch.link(member);
+      long counts = Header.get(member + Scratch.COUNTS);
+      int surplus = (int) counts - Scratch.high(counts);
       allExplained &= surplus == 0;
       if (surplus < 0) {
         // That removed edge may be all that ties garbage to this component.
-        Scratch.mark(member, Scratch.RETRY);
+        Header.set(member + Scratch.LINK, link | Scratch.RETRY);
       }
     }
+    nextComponent = Scratch.next(link);
     return allExplained;
   }
 
   /** Marks each member whose count is as captured and still watched. Returns whether all were. */
   boolean condemn(long component) {
     verdicts.open(lane);
-    for (long member = component; member != 0; member = Scratch.nextMember(member)) {
+    for (long member = component; member != 0; ) {
+      long next = Scratch.nextMember(Scratch.link(member));
+      int captured = (int) Header.get(member + Scratch.COUNTS);
       long word = Header.word(member);
       if (!Word.isOpen(word)
           || !Word.has(word, Word.WATCHED)
-          || Word.count(word) != Header.getInt(member + Scratch.CAPTURED)
+          || Word.count(word) != captured
           || !Header.replaceWord(member, word, word | Word.CONDEMNED)) {
         return false;
       }
+      member = next;
     }
     return true;
   }
 
   void sentence(long component, boolean isDead) {
-    if (!isDead) {
-      spared++;
-      for (long member = component; member != 0; member = Scratch.nextMember(member)) {
-        Header.changeFlags(member, Word.CONDEMNED, 0);
-        Scratch.mark(member, Scratch.RETRY);
-      }
+    if (isDead) {
+      close(component);
       return;
     }
-    for (long member = component; member != 0; member = Scratch.nextMember(member)) {
+    spared++;
+    long link;
+    for (long member = component; member != 0; member = Scratch.nextMember(link)) {
+      link = Scratch.link(member);
+      Header.changeFlags(member, Word.CONDEMNED, 0);
+      Header.set(member + Scratch.LINK, link | Scratch.RETRY);
+    }
+  }
+
+  private void close(long component) {
+    long link;
+    long allFlags = 0;
+    for (long member = component; member != 0; member = Scratch.nextMember(link)) {
+      link = Scratch.link(member);
+      allFlags |= link;
       // Only upgrades can still add to this word, and they have lost.
       Header.setRelease(member + Header.WORD, 0);
-      Scratch.mark(member, Scratch.DEAD);
+      Header.set(member + Scratch.LINK, link | Scratch.DEAD);
       dead++;
     }
-    for (long member = component; member != 0; member = Scratch.nextMember(member)) {
-      explainEdges(member);
+    if (Scratch.has(allFlags, Scratch.LEAVES)) {
+      for (long member = component; member != 0; member = Scratch.nextMember(link)) {
+        link = Scratch.link(member);
+        if (Scratch.has(link, Scratch.LEAVES)) {
+          explainEdges(member);
+        }
+      }
     }
   }
 
@@ -111,8 +125,8 @@ final class Judge {
         if (Word.lane(word) != lane) {
           continue;
         }
-        Scratch.increment(target + Scratch.EXPLAINED);
-        Scratch.increment(target + Scratch.FROM_DEAD);
+        Scratch.explainOne(target);
+        Header.set(target + Scratch.SEARCH, Header.get(target + Scratch.SEARCH) + 1);
       }
       Header.set(slot, 0);
     }

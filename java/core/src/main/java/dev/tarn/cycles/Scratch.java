@@ -4,75 +4,77 @@ import dev.tarn.counts.Header;
 
 /**
  * A collection's notes on a node that it has claimed. They live in the node's header, so a
- * collection needs no memory of its own and can run at the heap's limit.
+ * collection needs no memory of its own and can run at the heap's limit. They are packed into three
+ * words because the number of accesses decides the collector's speed.
  */
 final class Scratch {
-  /** An int of the flags below. */
-  static final long FLAGS = Header.SCRATCH;
+  /**
+   * Flags above bit 48, and below it an address: the node before this one on the search path, then
+   * the next on the Tarjan stack, and last the next in the list of components.
+   */
+  static final long LINK = Header.SCRATCH;
 
-  /** The next node on the Tarjan stack, and later in the list of components. */
-  static final long NEXT = Header.SCRATCH + 4;
+  /**
+   * While searching, the next slot to scan in the low half, and in the high half the lowest visit
+   * number that the node is known to reach. Once placed, the counts that dead nodes have on it.
+   */
+  static final long SEARCH = Header.SCRATCH + 8;
 
-  /** The node before this one on the search path. */
-  static final long PARENT = Header.SCRATCH + 12;
+  /**
+   * The strong count at the capture in the low half, and in the high half the number of edges to the
+   * node from its own component and from dead ones.
+   */
+  static final long COUNTS = Header.SCRATCH + 16;
 
-  /** An int: the next slot to scan. */
-  static final long CURSOR = Header.SCRATCH + 20;
-
-  /** An int, once scanning is over: the counts that dead nodes of this collection have on it. */
-  static final long FROM_DEAD = CURSOR;
-
-  /** An int: the lowest visit number that the node is known to reach. */
-  static final long LOW = Header.SCRATCH + 24;
-
-  /** An int: the strong count at the capture. */
-  static final long CAPTURED = Header.SCRATCH + 28;
-
-  /** An int: edges to it from its own component and from dead ones. */
-  static final long EXPLAINED = Header.SCRATCH + 32;
-
-  static final int WAS_CANDIDATE = 1;
+  static final long WAS_CANDIDATE = 1L << 48;
 
   /** It reaches an earlier node, so it is not its component's root. */
-  static final int INNER = 1 << 1;
+  static final long INNER = 1L << 49;
+
+  /** It has an edge out of its component. */
+  static final long LEAVES = 1L << 50;
 
   /** Its component is complete. */
-  static final int PLACED = 1 << 2;
+  static final long PLACED = 1L << 51;
 
   /** The last of its component in the list. */
-  static final int LAST = 1 << 3;
+  static final long LAST = 1L << 52;
 
-  static final int DEAD = 1 << 4;
+  static final long DEAD = 1L << 53;
 
   /** It survives, but a later collection must look again. */
-  static final int RETRY = 1 << 5;
+  static final long RETRY = 1L << 54;
+
+  private static final long ADDRESS = (1L << 48) - 1;
 
   private Scratch() {}
 
-  static boolean is(long node, int flag) {
-    return (Header.getInt(node + FLAGS) & flag) != 0;
+  static long link(long node) {
+    return Header.get(node + LINK);
   }
 
-  static void mark(long node, int flags) {
-    Header.setInt(node + FLAGS, Header.getInt(node + FLAGS) | flags);
+  static void setLink(long node, long flags, long address) {
+    Header.set(node + LINK, (flags & ~ADDRESS) | address);
   }
 
-  static void increment(long field) {
-    Header.setInt(field, Header.getInt(field) + 1);
+  static boolean has(long link, long flag) {
+    return (link & flag) != 0;
   }
 
-  static long next(long node) {
-    return Header.get(node + NEXT);
+  static long next(long link) {
+    return link & ADDRESS;
   }
 
   /** The next member of the same component, or 0. */
-  static long nextMember(long node) {
-    return is(node, LAST) ? 0 : next(node);
+  static long nextMember(long link) {
+    return has(link, LAST) ? 0 : next(link);
   }
 
-  /** Puts {@code node} in front of {@code list}, and returns the new list. */
-  static long prepend(long node, long list) {
-    Header.set(node + NEXT, list);
-    return node;
+  static void explainOne(long node) {
+    Header.set(node + COUNTS, Header.get(node + COUNTS) + (1L << 32));
+  }
+
+  static int high(long word) {
+    return (int) (word >>> 32);
   }
 }

@@ -19,6 +19,8 @@ public final class CriticalCalls {
       link(
           tarn_h.tarn_try_allocate_aligned$address(),
           tarn_h.tarn_try_allocate_aligned$descriptor());
+  private static final MethodHandle TRY_ALLOCATE_ZEROED =
+      link(tarn_h.tarn_try_allocate_zeroed$address(), tarn_h.tarn_try_allocate_zeroed$descriptor());
   private static final MethodHandle TRY_FREE =
       link(tarn_h.tarn_try_free$address(), tarn_h.tarn_try_free$descriptor());
   private static final MethodHandle BLOCK_SIZE =
@@ -43,6 +45,14 @@ public final class CriticalCalls {
   public static long tryAllocateAligned(long heap, long size, long alignment) {
     try {
       return (long) TRY_ALLOCATE_ALIGNED.invokeExact(heap, size, alignment);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  public static long tryAllocateZeroed(long heap, long size, long alignment) {
+    try {
+      return (long) TRY_ALLOCATE_ZEROED.invokeExact(heap, size, alignment);
     } catch (Throwable e) {
       throw unchecked(e);
     }

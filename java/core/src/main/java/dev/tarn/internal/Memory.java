@@ -1,5 +1,6 @@
 package dev.tarn.internal;
 
+import dev.tarn.bindings.tarn_h;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
@@ -11,8 +12,7 @@ public final class Memory {
   /** The whole address space, with global scope. A negative address is out of its bounds. */
   public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
-  /** Bounds how long a safepoint waits, page faults included. */
-  private static final long ZERO_STEP = 32 * 1024;
+  private static final long ZERO_STEP = tarn_h.TARN_MAX_ZEROED();
 
   private Memory() {}
 

@@ -71,7 +71,7 @@ class HazardsTest {
     counts.release(a);
     collection.capture.from(a);
     long component = collection.capture.components();
-    assertThat(Judge.looksDead(component) && collection.judge.condemn(component)).isTrue();
+    assertThat(collection.judge.looksDead(component) && collection.judge.condemn(component)).isTrue();
     return component;
   }
 
@@ -155,7 +155,7 @@ class HazardsTest {
     long component = condemnRing();
     assertThat(counts.upgrade(b)).isTrue();
     assertThat(decide(component)).isFalse();
-    assertThat(Judge.looksDead(loop)).isFalse();
+    assertThat(collection.judge.looksDead(loop)).isFalse();
     collection.commit();
     assertThat(nodes.living()).isEqualTo(3);
     counts.release(b);

@@ -40,11 +40,6 @@ public final class BareNodes implements AutoCloseable {
   private record Raw(RawAllocator raw) implements Blocks {
     @Override
     public long allocate(long size) {
-      return raw.allocate(size);
-    }
-
-    @Override
-    public long allocateZeroed(long size) {
       return raw.allocateZeroed(size, 1);
     }
 
