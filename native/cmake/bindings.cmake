@@ -18,7 +18,7 @@ string(REGEX REPLACE "[ \t\r\n]+" " " header "${header}")
 if(REGENERATE)
   find_program(JEXTRACT jextract REQUIRED)
   # Our own names only, none from stdint.h.
-  set(names --include-struct tarn_stats)
+  set(names --include-struct tarn_stats --include-struct tarn_extent)
   string(REGEX MATCHALL "tarn_[a-z_]+\\(" functions "${header}")
   foreach(name ${functions})
     string(REPLACE "(" "" name "${name}")

@@ -57,9 +57,23 @@ typedef struct tarn_stats {
   int64_t committed_bytes;  // pages made available and not since purged, metadata included
   int64_t metadata_bytes;
   int64_t returned_bytes;  // all that was ever purged
+  int64_t purges;          // system calls that did so
+  int64_t remote_frees;    // blocks sent back to a chunk that another thread had last
+  int64_t orphans;         // chunks on the orphan chain now
   int64_t adoptions;       // chunks taken from the orphan chain
   int64_t takeovers;       // thread heaps emptied by a trim
 } tarn_stats;
+
+// A chunk, or a run of units in no chunk.
+typedef struct tarn_extent {
+  int64_t region;  // the address of its region
+  int64_t address;
+  int64_t size;
+  int64_t committed_bytes;
+  int64_t block_size;  // 0 if in no chunk
+  int64_t blocks;
+  int64_t live_blocks;
+} tarn_extent;
 
 // Returns the handle of a new heap whose committed bytes never pass `limit`.
 int64_t tarn_heap_open(int64_t limit);
@@ -75,6 +89,14 @@ int64_t tarn_heap_close(int64_t handle);
 
 // Takes no lock.
 int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats);
+
+// Describes every region by rising address, while other threads go on allocating. Returns the
+// number of extents, of which it writes the first `capacity`.
+int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity);
+
+// Walks a heap on which no thread is allocating or freeing. Returns the text of the first invariant
+// that does not hold, or NULL.
+const char *tarn_heap_validate(int64_t handle);
 
 // Returns the bytes given back to the OS. It stops purging once they reach `max_bytes`.
 int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes);

@@ -12,15 +12,23 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
 
+// Nothing, except in the test build that explores schedules, where another thread may run here.
+#ifndef BEFORE_ATOMIC
+#define BEFORE_ATOMIC(operation) operation
+#endif
+
 // Every atomic operation goes through one of these. `order` is relaxed, acquire, release, acq_rel
 // or seq_cst.
-#define LOAD(at, order) atomic_load_explicit(at, memory_order_##order)
-#define STORE(at, value, order) atomic_store_explicit(at, value, memory_order_##order)
-#define EXCHANGE(at, value, order) atomic_exchange_explicit(at, value, memory_order_##order)
-#define FETCH(op, at, value, order) atomic_fetch_##op##_explicit(at, value, memory_order_##order)
-#define CAS(at, expected, value, order)                                              \
-  atomic_compare_exchange_strong_explicit(at, expected, value, memory_order_##order, \
-                                          memory_order_relaxed)
+#define LOAD(at, order) BEFORE_ATOMIC(atomic_load_explicit(at, memory_order_##order))
+#define STORE(at, value, order) \
+  BEFORE_ATOMIC(atomic_store_explicit(at, value, memory_order_##order))
+#define EXCHANGE(at, value, order) \
+  BEFORE_ATOMIC(atomic_exchange_explicit(at, value, memory_order_##order))
+#define FETCH(op, at, value, order) \
+  BEFORE_ATOMIC(atomic_fetch_##op##_explicit(at, value, memory_order_##order))
+#define CAS(at, expected, value, order)                                                            \
+  BEFORE_ATOMIC(atomic_compare_exchange_strong_explicit(at, expected, value, memory_order_##order, \
+                                                        memory_order_relaxed))
 #define FENCE(order) atomic_thread_fence(memory_order_##order)
 
 #define KIB ((uint64_t)1 << 10)

@@ -11,6 +11,7 @@ typedef struct budget {
   _Atomic uint64_t committed;
   _Atomic uint64_t metadata;
   _Atomic uint64_t returned;
+  _Atomic uint64_t purges;
 } budget;
 
 static inline bool budget_fits(const budget *budget, uint64_t committed, uint64_t ceiling) {
@@ -27,6 +28,11 @@ static inline bool budget_charge(budget *budget, uint64_t bytes, uint64_t ceilin
 
 static inline void budget_refund(budget *budget, uint64_t bytes) {
   FETCH(sub, &budget->committed, bytes, relaxed);
+}
+
+static inline void budget_note_purge(budget *budget, uint64_t bytes) {
+  FETCH(add, &budget->returned, bytes, relaxed);
+  FETCH(add, &budget->purges, 1, relaxed);
 }
 
 // Metadata answers to the limit alone: a free needs some, and has no ceiling.

@@ -60,7 +60,8 @@ unsigned chunk_draw_cold(chunk *chunk, block *out, unsigned wanted, budget *budg
   uint64_t fresh = 0;
   for (unsigned word = 0; word < BLOCK_WORDS; word++) {
     for (uint64_t *cold = &chunk->cold[word]; *cold != 0 && drawn < wanted; *cold &= *cold - 1) {
-      block next = block_at(chunk, chunk_address(chunk), chunk_block_size(chunk), word * 64 + lowest_bit(*cold));
+      block next = block_at(chunk, chunk_address(chunk), chunk_block_size(chunk),
+                            word * 64 + lowest_bit(*cold));
       uint64_t end = next.address + chunk_block_size(chunk);
       uint64_t missing = pages_missing(chunk->region, next.address, end);
       fresh += missing;

@@ -3,6 +3,17 @@
 #include "chunk.h"
 #include "units.h"
 
+void inbox_push(inbox *inbox, chunk *chunk) {
+  FETCH(add, &inbox->length, 1, relaxed);
+  chain_push(&inbox->chains[chunk->size_class], chunk);
+}
+
+chunk *inbox_pop(inbox *inbox, unsigned class_index) {
+  chunk *popped = chain_pop(&inbox->chains[class_index]);
+  if (popped != NULL) FETCH(sub, &inbox->length, 1, relaxed);
+  return popped;
+}
+
 // Relaxed: the caller's block or its owner reference already keeps the count above zero.
 static void pin(chunk *chunk) { FETCH(add, &chunk->references, 1, relaxed); }
 
@@ -17,13 +28,12 @@ static void unreference(chunk *chunk) {
 // All four are sequentially consistent, so at least one of them sees the other and gets here.
 static void wake(chunk *chunk) {
   if (!LOAD(&chunk->parked, seq_cst) || !EXCHANGE(&chunk->parked, false, acquire)) return;
-  chain *chains = LOAD(&chunk->home->target, relaxed);
-  chain_push(&chains[chunk->size_class], chunk);
+  inbox *home = LOAD(&chunk->home, relaxed);
+  inbox_push(LOAD(&home->target, relaxed), chunk);
 }
 
-void chunk_park(chunk *chunk, inbox *home) {
+void chunk_park(chunk *chunk) {
   assert(!chunk_has_warm(chunk) && !chunk_has_cold(chunk));
-  chunk->home = home;
   pin(chunk);
   STORE(&chunk->parked, true, seq_cst);
   uint64_t waiting = 0;
@@ -55,18 +65,31 @@ static bool scrub_chunk(chunk *chunk, sweep *sweep) {
   return drained && !chunk_has_warm(chunk);
 }
 
-void chain_scrub(chain *from, chain *to, sweep *sweep) {
+static void scrub_class(inbox *from, inbox *to, unsigned class_index, sweep *sweep) {
+  chunk *each = chain_detach(&from->chains[class_index]);
+  if (each == NULL) return;
   chunk_list warm = {0};
   chunk_list cold = {0};
-  chunk *next = NULL;
-  for (chunk *each = chain_detach(from); each != NULL; each = next) {
+  int64_t taken = 0;
+  int64_t kept = 0;
+  for (chunk *next = NULL; each != NULL; each = next, taken++) {
     next = chain_after(each);
     if (scrub_chunk(each, sweep)) {
       unreference(each);
     } else {
       list_append(chunk_has_warm(each) ? &warm : &cold, each);
+      kept++;
     }
   }
-  chain_push_all(to, cold);
-  chain_push_all(to, warm);  // on top, so that they are adopted first
+  FETCH(add, &to->length, kept, relaxed);
+  FETCH(sub, &from->length, taken, relaxed);
+  chain_push_all(&to->chains[class_index], cold);
+  chain_push_all(&to->chains[class_index], warm);  // on top, so that they are adopted first
+}
+
+void inbox_scrub(inbox *from, inbox *to, sweep *sweep) {
+  // A push counts before it links, so a length of 0 means that there is nothing to find.
+  for (unsigned index = 0; index < CLASS_COUNT && LOAD(&from->length, relaxed) > 0; index++) {
+    scrub_class(from, to, index, sweep);
+  }
 }

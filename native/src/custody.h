@@ -8,15 +8,21 @@
 #include "budget.h"
 #include "chain.h"
 
-// The chains on which a thread finds its own woken chunks, one for each class. Keeping chunks with
-// their thread keeps their live flags in one core's cache.
+// A chain for each class. A heap has one of these for its orphans, and each thread heap one for its
+// own woken chunks: keeping chunks with their thread keeps their live flags in one core's cache.
 typedef struct inbox {
-  _Atomic(chain *) target;  // `chains`, or the orphan chains while the thread is gone or asleep
+  _Atomic(struct inbox *) target;  // itself, or the orphans while its thread is gone or asleep
+  _Atomic int64_t length;          // never less than the number of chunks on the chains
   chain chains[CLASS_COUNT];
 } inbox;
 
-// The owner gives up a chunk that has no free block.
-void chunk_park(chunk *chunk, inbox *home);
+void inbox_push(inbox *inbox, chunk *chunk);
+
+// The caller becomes the holder of the chunk returned, if any.
+chunk *inbox_pop(inbox *inbox, unsigned class_index);
+
+// The owner gives up a chunk that has no free block. A free will wake it to its home's target.
+void chunk_park(chunk *chunk);
 
 // Any thread frees blocks that it has seized or stacked: bits of one word of the bitmaps.
 void chunk_free_remotely(chunk *chunk, uint64_t word, uint64_t blocks);
@@ -31,4 +37,4 @@ typedef struct sweep {
 
 // Takes every chunk off `from`, collects and purges it, releases it if it has drained, and
 // otherwise pushes it on `to`.
-void chain_scrub(chain *from, chain *to, sweep *sweep);
+void inbox_scrub(inbox *from, inbox *to, sweep *sweep);

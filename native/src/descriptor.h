@@ -40,7 +40,7 @@ typedef struct chunk {
   _Atomic uint32_t references;
   _Atomic chunk_link next;
   _Atomic bool parked;
-  struct inbox *home;  // where a parked chunk goes when a free wakes it
+  _Atomic(struct inbox *) home;  // of the thread that owned it last
   struct region *region;
 
   // The holder's.

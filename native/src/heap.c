@@ -11,6 +11,7 @@ void counters_reset(counters *counters) {
   STORE(&counters->allocated_bytes, 0, relaxed);
   STORE(&counters->frees, 0, relaxed);
   STORE(&counters->freed_bytes, 0, relaxed);
+  STORE(&counters->remote_frees, 0, relaxed);
 }
 
 static int take_index(heap **taken) {
@@ -49,6 +50,7 @@ int64_t heap_create(uint64_t limit, heap *payer) {
   STORE(&budget->committed, 0, relaxed);
   STORE(&budget->metadata, 0, relaxed);
   STORE(&budget->returned, 0, relaxed);
+  STORE(&budget->purges, 0, relaxed);
   STORE(&heap->adoptions, 0, relaxed);
   STORE(&heap->takeovers, 0, relaxed);
   counters_reset(&heap->direct);

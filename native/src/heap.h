@@ -14,6 +14,7 @@ typedef struct counters {
   _Atomic uint64_t allocated_bytes;
   _Atomic uint64_t frees;
   _Atomic uint64_t freed_bytes;
+  _Atomic uint64_t remote_frees;
 } counters;
 
 typedef struct heap {
@@ -35,7 +36,7 @@ typedef struct heap {
 
   _Alignas(CACHE_LINE) space space;
   _Alignas(CACHE_LINE) budget own_budget;
-  _Alignas(CACHE_LINE) chain orphans[CLASS_COUNT];
+  _Alignas(CACHE_LINE) inbox orphans;
   warm_cache cache;
 } heap;
 

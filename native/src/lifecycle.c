@@ -69,6 +69,12 @@ int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats) {
   stats->committed_bytes = (int64_t)committed;
   stats->metadata_bytes = (int64_t)min_of(LOAD(&budget->metadata, acquire), committed);
   stats->returned_bytes = (int64_t)LOAD(&budget->returned, acquire);
+  stats->purges = (int64_t)LOAD(&budget->purges, acquire);
+  stats->remote_frees = 0;
+  for (thread_heap *each = LOAD(&heap->thread_heaps, acquire); each; each = each->next) {
+    stats->remote_frees += (int64_t)LOAD(&each->counters.remote_frees, acquire);
+  }
+  stats->orphans = LOAD(&heap->orphans.length, acquire);
   stats->adoptions = (int64_t)LOAD(&heap->adoptions, acquire);
   stats->takeovers = (int64_t)LOAD(&heap->takeovers, acquire);
   return heap_find((uint64_t)handle) != NULL ? TARN_OK : TARN_CLOSED;

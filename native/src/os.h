@@ -23,8 +23,8 @@ bool os_purge(void *start, uint64_t size);
 void os_membarrier(void);
 void os_yield(void);
 
-// The lock order: a thread takes locks in rising rank. Only a trim holds several of one rank
-// (thread heaps), and trims of one heap exclude each other. Debug builds assert it.
+// The lock order: a thread takes locks in rising rank. Several of one rank (thread heaps) are
+// held only under their heap's lock. Debug builds assert it.
 enum lock_rank { RANK_HEAP, RANK_THREAD_HEAP, RANK_SPACE, RANK_LEAF, RANK_COUNT };
 
 typedef pthread_mutex_t os_mutex;

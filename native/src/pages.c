@@ -34,8 +34,8 @@ static uint16_t bits_in_unit(span span, uint64_t unit) {
 static uint64_t missing_in(const region *region, span span) {
   uint64_t bits = 0;
   for (uint64_t unit = span.first_unit; unit < span.end_unit; unit++) {
-    if (region->pages[unit] == UINT16_MAX) continue;
-    bits += count_bits(bits_in_unit(span, unit) & (uint16_t)~region->pages[unit]);
+    if (unit_pages(region, unit) == UINT16_MAX) continue;
+    bits += count_bits(bits_in_unit(span, unit) & (uint16_t)~unit_pages(region, unit));
   }
   return bits * PAGE_BIT_SIZE;
 }
@@ -51,11 +51,11 @@ bool pages_commit(budget *budget, region *region, uint64_t start, uint64_t end, 
   if (missing == 0 && !zero) return true;
   if (missing > 0 && !budget_charge(budget, missing, ceiling)) return false;
   for (uint64_t unit = span.first_unit; unit < span.end_unit; unit++) {
-    if (zero && region->pages[unit] != 0) {
+    if (zero && unit_pages(region, unit) != 0) {
       uint64_t address = region->base + (unit << UNIT_SHIFT);
       memset((void *)address, 0, min_of(UNIT_SIZE, end - address));
     }
-    region->pages[unit] |= bits_in_unit(span, unit);
+    STORE(&region->pages[unit], unit_pages(region, unit) | bits_in_unit(span, unit), relaxed);
   }
   return true;
 }
@@ -68,10 +68,11 @@ uint64_t pages_purge(budget *budget, region *region, uint64_t start, uint64_t en
   uint64_t committed = end - start - missing_in(region, span);
   if (committed == 0 || !os_purge((void *)start, end - start)) return 0;
   for (uint64_t unit = span.first_unit; unit < span.end_unit; unit++) {
-    region->pages[unit] &= (uint16_t)~bits_in_unit(span, unit);
+    STORE(&region->pages[unit], unit_pages(region, unit) & (uint16_t)~bits_in_unit(span, unit),
+          relaxed);
   }
   budget_refund(budget, committed);
-  FETCH(add, &budget->returned, committed, relaxed);
+  budget_note_purge(budget, committed);
   return committed;
 }
 
@@ -80,6 +81,6 @@ uint64_t pages_purge_metadata(budget *budget, void *start, uint64_t size) {
     return 0;
   }
   budget_refund_metadata(budget, size);
-  FETCH(add, &budget->returned, size, relaxed);
+  budget_note_purge(budget, size);
   return size;
 }

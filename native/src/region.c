@@ -43,7 +43,7 @@ static region *map_region(uint64_t units, bool is_private) {
   made->is_private = is_private;
   made->words = (_Atomic uint64_t *)(made + 1);
   made->groups = (unit_group *)(tables + groups_at);
-  made->pages = (uint16_t *)(tables + pages_at);
+  made->pages = (_Atomic uint16_t *)(tables + pages_at);
   made->chunks = (chunk *)(tables + table_bytes);
   made->table_bytes = table_bytes;
   STORE(&made->free_units, (int64_t)units, relaxed);
@@ -67,11 +67,11 @@ void region_retire(region *retired) {
   if (!os_purge((void *)retired->base, retired->unit_count << UNIT_SHIFT)) {
     for (uint64_t unit = 0; unit < retired->unit_count; unit++) {
       char *start = (char *)(retired->base + (unit << UNIT_SHIFT));
-      if (retired->pages[unit] != 0) memset(start, 0, UNIT_SIZE);
+      if (unit_pages(retired, unit) != 0) memset(start, 0, UNIT_SIZE);
     }
   }
   (void)os_purge(retired->chunks, retired->unit_count * sizeof(chunk));
-  memset(retired->pages, 0, retired->unit_count * sizeof(uint16_t));
+  memset((void *)retired->pages, 0, retired->unit_count * sizeof(uint16_t));
   memset(retired->groups, 0, retired->unit_count / GROUP_UNITS * sizeof(unit_group));
 
   os_lock(&pool_lock, RANK_LEAF);

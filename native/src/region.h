@@ -23,7 +23,7 @@ typedef struct region {
   uint64_t unit_count;
   chunk *chunks;
   _Atomic uint64_t *words;  // for each unit: see lookup.h
-  uint16_t *pages;          // for each unit: its committed pages; belongs to whoever claimed it
+  _Atomic uint16_t *pages;  // for each unit: its committed pages; written by whoever claimed it
   unit_group *groups;
   uint64_t table_bytes;  // this header, words, pages and groups
   bool is_private;
@@ -49,6 +49,10 @@ ALWAYS_INLINE granule *granule_at(uint64_t link) {
 // Wait-free. `link` names a chunk of now or of the past.
 ALWAYS_INLINE chunk *chunk_at(uint64_t link) {
   return (chunk *)(LOAD(&granule_at(link)->chunks, relaxed) + link * sizeof(chunk));
+}
+
+static inline uint16_t unit_pages(const region *region, uint64_t unit) {
+  return LOAD(&region->pages[unit], relaxed);
 }
 
 // Returns an empty region of at least `size` bytes, or NULL. A private one stays private for good.

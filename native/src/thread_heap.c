@@ -19,6 +19,7 @@ thread_heap *thread_heap_take(heap *heap) {
   if (made == NULL) return NULL;
   gate_shut(&made->gate);
   made->heap = heap;
+  STORE(&made->inbox.target, &made->inbox, relaxed);
   made->stripe = others % CACHE_STRIPES;
   made->stack_area = (char *)made + THREAD_HEAP_BYTES;
   os_mutex_init(&made->lock);
@@ -51,15 +52,18 @@ static bool carve_stack(thread_heap *local, unsigned class_index) {
   local->stacks[class_index] =
       (stack){bottom, (uint32_t)(uintptr_t)bottom, (uint32_t)(uintptr_t)(bottom + shape->stack)};
   local->stack_bytes = end;
-  STORE(&local->inbox.target, local->inbox.chains, relaxed);
+  STORE(&local->inbox.target, &local->inbox, relaxed);
   return true;
 }
 
 static chunk *adopt(thread_heap *local, unsigned class_index) {
-  chunk *adopted = chain_pop(&local->inbox.chains[class_index]);
-  if (adopted != NULL) return adopted;
-  adopted = chain_pop(&local->heap->orphans[class_index]);
-  if (adopted != NULL) FETCH(add, &local->heap->adoptions, 1, relaxed);
+  chunk *adopted = inbox_pop(&local->inbox, class_index);
+  if (adopted == NULL) {
+    adopted = inbox_pop(&local->heap->orphans, class_index);
+    if (adopted == NULL) return NULL;
+    FETCH(add, &local->heap->adoptions, 1, relaxed);
+  }
+  STORE(&adopted->home, &local->inbox, relaxed);
   return adopted;
 }
 
@@ -70,6 +74,7 @@ static int claim(thread_heap *local, unsigned class_index) {
   int status = claim_preferring_warm(&heap->space, &heap->cache, request, owned);
   if (status != TARN_OK) return status;
   chunk_init(*owned, local->handle, class_index);
+  STORE(&(*owned)->home, &local->inbox, relaxed);
   units_publish(*owned);
   return TARN_OK;
 }
@@ -82,7 +87,7 @@ static unsigned gather_warm(thread_heap *local, unsigned class_index, block *out
     chunk_collect(*owned);
     drawn += chunk_draw_warm(*owned, out + drawn, wanted - drawn);
     if (drawn == wanted || chunk_has_cold(*owned)) break;
-    chunk_park(*owned, &local->inbox);
+    chunk_park(*owned);
     *owned = NULL;
   }
   return drawn;
@@ -106,22 +111,26 @@ int thread_heap_refill(thread_heap *local, unsigned class_index, uint64_t ceilin
   return TARN_OK;
 }
 
-void return_blocks(thread_heap *local, const block *blocks, unsigned count) {
-  for (unsigned next = 0; next < count;) {
+void return_blocks(thread_heap *local, const block *blocks, unsigned length) {
+  for (unsigned next = 0; next < length;) {
+    unsigned first = next;
     chunk *chunk = chunk_of(blocks[next].address);
     // Neighbours often share a word of one chunk's bitmaps, and then they share its atomics.
     uint64_t word = (uint64_t)(blocks[next].live - chunk->live) / 64;
     uint64_t bits = 0;
-    for (; next < count; next++) {
+    for (; next < length; next++) {
       uintptr_t index = (uintptr_t)blocks[next].live - (uintptr_t)chunk->live;
       if (index / 64 != word) break;
       bits |= bit_at(index);
     }
     if (local != NULL && local->owned[chunk->size_class] == chunk) {
       chunk->warm[word] |= bits;
-    } else {
-      chunk_free_remotely(chunk, word, bits);
+      continue;
     }
+    if (local != NULL && LOAD(&chunk->home, relaxed) != &local->inbox) {
+      count(&local->counters.remote_frees, next - first);
+    }
+    chunk_free_remotely(chunk, word, bits);
   }
 }
 
@@ -149,7 +158,7 @@ void thread_heap_abandon(thread_heap *local) {
     if (stack->top == NULL) continue;
     return_blocks(local, stack->top - stack_count(stack), stack_count(stack));
     *stack = (struct stack){0};
-    if (local->owned[index] != NULL) chain_push(&local->inbox.chains[index], local->owned[index]);
+    if (local->owned[index] != NULL) inbox_push(&local->inbox, local->owned[index]);
     local->owned[index] = NULL;
   }
   local->stack_bytes = 0;

@@ -82,4 +82,4 @@ void thread_heap_abandon(thread_heap *local);
 uint64_t thread_heap_purge_stacks(thread_heap *local);
 
 // Sends blocks back to their chunks. `local` may be NULL.
-void return_blocks(thread_heap *local, const block *blocks, unsigned count);
+void return_blocks(thread_heap *local, const block *blocks, unsigned length);

@@ -47,14 +47,14 @@ int thread_heap_lock(uint64_t handle, thread_heap **locked) {
 void thread_heap_unlock(thread_heap *local) { os_unlock(&local->lock, RANK_THREAD_HEAP); }
 
 static void orphan_chunks(thread_heap *local) {
-  chain *orphans = local->heap->orphans;
+  inbox *orphans = &local->heap->orphans;
   STORE(&local->inbox.target, orphans, relaxed);
   thread_heap_abandon(local);
   // Benign race: a chunk woken just now may still land in the inbox, where a trim will find it.
   for (unsigned index = 0; index < CLASS_COUNT; index++) {
     chunk *orphan = NULL;
-    while ((orphan = chain_pop(&local->inbox.chains[index])) != NULL) {
-      chain_push(&orphans[index], orphan);
+    while ((orphan = inbox_pop(&local->inbox, index)) != NULL) {
+      inbox_push(orphans, orphan);
     }
   }
 }

@@ -63,7 +63,7 @@ static void add_to_batch(takeover *takeover, thread_heap *local) {
   }
   // No stack since the last takeover: the thread is asleep, and others may have its chunks.
   if (attached) {
-    STORE(&local->inbox.target, local->heap->orphans, relaxed);
+    STORE(&local->inbox.target, &local->heap->orphans, relaxed);
     takeover->purged += thread_heap_purge_stacks(local);
   }
   thread_heap_unlock(local);
@@ -82,14 +82,9 @@ uint64_t heap_trim(heap *heap, bool aged, uint64_t max_bytes) {
   sweep sweep = {.budget = heap->space.budget, .aged = aged, .max_bytes = max_bytes};
   sweep.purged = take_over_all(heap, aged ? SKIP_BUSY : WAIT);
   // Orphans first: a chunk that moves there from an inbox must not age twice.
-  for (unsigned index = 0; index < CLASS_COUNT; index++) {
-    chain_scrub(&heap->orphans[index], &heap->orphans[index], &sweep);
-  }
+  inbox_scrub(&heap->orphans, &heap->orphans, &sweep);
   for (thread_heap *each = LOAD(&heap->thread_heaps, acquire); each; each = each->next) {
-    chain *to = aged ? LOAD(&each->inbox.target, relaxed) : heap->orphans;
-    for (unsigned index = 0; to != NULL && index < CLASS_COUNT; index++) {
-      chain_scrub(&each->inbox.chains[index], &to[index], &sweep);
-    }
+    inbox_scrub(&each->inbox, aged ? LOAD(&each->inbox.target, relaxed) : &heap->orphans, &sweep);
   }
   (void)cache_drain(&heap->cache);
   uint64_t left = max_bytes - min_of(sweep.purged, max_bytes);

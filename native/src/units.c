@@ -55,7 +55,7 @@ static void give_back(region *region, uint64_t from, uint64_t to) {
     uint64_t warm = 0;
     uint64_t end = min_of(to, (index + 1) * GROUP_UNITS);
     for (uint64_t unit = max_of(from, index * GROUP_UNITS); unit < end; unit++) {
-      warm |= region->pages[unit] != 0 ? bit_at(unit) : 0;
+      warm |= unit_pages(region, unit) != 0 ? bit_at(unit) : 0;
     }
     // Only the claimer of a unit changes its warm bit.
     uint64_t changed = (LOAD(&group->warm, relaxed) & bits) ^ warm;

@@ -1,4 +1,4 @@
-# The debug build: assertions, the lock order check and the validator.
+# The debug build: assertions and the lock order check.
 add_library(tarn_debug STATIC EXCLUDE_FROM_ALL ${sources} support.c)
 target_include_directories(tarn_debug PUBLIC ../include ../src)
 target_compile_options(tarn_debug PUBLIC -O1 -UNDEBUG)

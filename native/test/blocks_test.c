@@ -35,7 +35,7 @@ static void every_alignment_holds_at_every_size(void) {
       CHECK(blocks[index] > 0 && blocks[index] % alignment == 0 && blocks[index] % 16 == 0);
       mark(blocks[index], size);
     }
-    tarn_heap_validate(heap);
+    validate(heap);
     for (unsigned index = 0; index < 40; index++) release_marked(heap, blocks[index]);
   }
 }
@@ -63,7 +63,7 @@ static void bad_frees_change_nothing(void) {
     release_marked(heap, address);
     int64_t again = release(heap, address);
     CHECK(again == TARN_NOT_LIVE || (again == TARN_FOREIGN && sizes[index] == MB(100)));
-    tarn_heap_validate(heap);
+    validate(heap);
     (void)trim_now(heap);
     CHECK(release(heap, address) == TARN_FOREIGN);
   }
@@ -82,7 +82,7 @@ static void blocks_past_four_gibibytes_work(void) {
   CHECK(address > 0 && tarn_block_size(heap, address) == size);
   CHECK(((char *)address)[size - 1] == 0);
   CHECK(release(heap, address + MB(4096)) == TARN_INTERIOR);
-  tarn_heap_validate(heap);
+  validate(heap);
   CHECK(release(heap, address) == TARN_OK);
   CHECK(trim_now(heap) >= size);
 }
@@ -105,13 +105,13 @@ static void a_large_block_grows_in_place_until_it_meets_another(void) {
   mark(address, KB(40));
   CHECK(tarn_extend(own, address, MB(2), MB(1)) == TARN_OVER_CEILING);
   CHECK(tarn_block_size(own, address) < MB(2));
-  tarn_heap_validate(own);
+  validate(own);
   CHECK(tarn_extend(own, address, MB(2), NO_LIMIT) == TARN_OK);
   CHECK(tarn_block_size(own, address) == MB(2));
   int64_t neighbour = allocate_marked(own, 100);
   CHECK(tarn_extend(own, address, MB(3), NO_LIMIT) == TARN_NO_ROOM);
   CHECK(tarn_extend(own, neighbour, 200, NO_LIMIT) == TARN_NO_ROOM);
-  tarn_heap_validate(own);
+  validate(own);
   release_marked(own, neighbour);
   release_marked(own, address);
   close_empty(own);
@@ -132,7 +132,7 @@ static void stale_writes_cannot_reach_metadata(void) {
     CHECK(release(heap, address) == TARN_OK);
     memset((void *)address, 0xa5, (size_t)size);
   }
-  tarn_heap_validate(heap);
+  validate(heap);
 }
 
 int main(void) {

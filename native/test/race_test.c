@@ -50,7 +50,7 @@ static tarn_stats race(void (*worker)(unsigned), void (*meddler)(uint64_t *)) {
   meddle = meddler;
   STORE(&working, WORKERS, relaxed);
   run_threads(WORKERS + 2, work_or_meddle);
-  tarn_heap_validate(heap);
+  validate(heap);
   empty_slots();
   tarn_stats stats = stats_of(heap);
   close_empty(heap);
@@ -104,6 +104,22 @@ static void look_up_near_a_block(uint64_t *seed) {
   } else {
     CHECK(view.offset < round_up(view.block_size, UNIT_SIZE));
   }
+}
+
+static void map_heap(uint64_t *seed) {
+  enum { ROOM = 4096 };
+  static _Thread_local tarn_extent extents[ROOM];
+  int64_t length = tarn_heap_map(heap, extents, ROOM);
+  for (int64_t index = 0; index < length && index < ROOM; index++) {
+    tarn_extent *each = &extents[index];
+    CHECK(each->live_blocks <= each->blocks && each->blocks * each->block_size <= each->size);
+    CHECK(each->address == each->region || each->address == each[-1].address + each[-1].size);
+  }
+  trim(seed);
+}
+
+static void a_map_of_a_running_heap_is_consistent(void) {
+  CHECK(race(churn_all_sizes, map_heap).remote_frees > 0);
 }
 
 static void lookups_never_see_a_torn_descriptor(void) {
@@ -174,7 +190,7 @@ static void closing_races_with_allocation(void) {
   for (unsigned round = 0; round < 30; round++) {
     heap = open_heap(NO_LIMIT);
     run_threads(WORKERS, allocate_until_closed);
-    tarn_heap_validate(heap);
+    validate(heap);
     empty_slots();
     CHECK(trim_now(heap) == TARN_CLOSED);
   }
@@ -183,6 +199,7 @@ static void closing_races_with_allocation(void) {
 int main(void) {
   RUN(claims_of_different_strides_never_overlap);
   RUN(lookups_never_see_a_torn_descriptor);
+  RUN(a_map_of_a_running_heap_is_consistent);
   RUN(trims_without_pause_lose_no_byte);
   RUN(remote_frees_survive_owner_exit);
   RUN(adoption_races_with_scrubs);

@@ -15,11 +15,16 @@ int64_t open_heap(int64_t limit) {
   return heap;
 }
 
+void validate(int64_t heap) {
+  const char *broken = tarn_heap_validate(heap);
+  check(broken == NULL, broken, "the validator", 0);
+}
+
 void close_empty(int64_t heap) {
-  tarn_heap_validate(heap);
+  validate(heap);
   CHECK(live_blocks(heap) == 0);
   (void)trim_now(heap);
-  tarn_heap_validate(heap);
+  validate(heap);
   CHECK(data_bytes(heap) == 0);
   CHECK(tarn_heap_close(heap) == TARN_OK);
 }

@@ -5,7 +5,6 @@
 
 #include "base.h"
 #include "tarn.h"
-#include "validate.h"
 
 #define NO_LIMIT INT64_MAX
 #define KB(n) ((int64_t)(n) << 10)
@@ -16,6 +15,8 @@
 void check(bool holds, const char *text, const char *file, int line);
 
 int64_t open_heap(int64_t limit);
+
+void validate(int64_t heap);
 
 // Validates the heap, checks that nothing is live, and closes it.
 void close_empty(int64_t heap);

@@ -33,7 +33,7 @@ static void free_pages_inside_a_live_chunk_go_back(void) {
   for (unsigned first = 1; first < 32; first++) release_every(first, 32);
   CHECK(trim_now(heap) > MB(23));
   CHECK(is_resident(blocks[32]) && !is_resident(blocks[48]));
-  tarn_heap_validate(heap);
+  validate(heap);
   release_every(0, 32);
   close_empty(heap);
 }
@@ -46,7 +46,7 @@ static void aged_trims_spare_what_was_used_since_the_last_one(void) {
     release_marked(heap, large);
     release_all(0);
     CHECK(trim_aged(heap) == 0);
-    tarn_heap_validate(heap);
+    validate(heap);
   }
   CHECK(trim_aged(heap) >= MB(35) && data_bytes(heap) == 0);
   close_empty(heap);
@@ -70,7 +70,7 @@ static void the_limit_holds_and_a_trim_makes_room_for_another_size(void) {
     unsigned count = 0;
     while ((blocks[count] = allocate(heap, size)) > 0) count++;
     CHECK(blocks[count] == TARN_OVER_CEILING && count * size > MB(6));
-    tarn_heap_validate(heap);
+    validate(heap);
     while (count > 0) CHECK(release(heap, blocks[--count]) == TARN_OK);
     (void)trim_now(heap);
   }
@@ -97,7 +97,7 @@ static void blocks_outlive_their_closed_heap(void) {
   CHECK(tarn_heap_close(heap) == TARN_CLOSED);
   CHECK(allocate(heap, 100) == TARN_CLOSED && allocate(heap, MB(1)) == TARN_CLOSED);
   (void)trim_now(heap);
-  tarn_heap_validate(heap);
+  validate(heap);
   release_marked(heap, small);
   CHECK(release(heap, small) == TARN_NOT_LIVE && live_blocks(heap) == 1);
   release_marked(heap, large);
@@ -117,7 +117,7 @@ static void a_private_heap_shares_the_limit_but_no_range(void) {
   CHECK(allocate(heap, MB(5)) == TARN_OVER_CEILING && release(heap, secret) == TARN_OTHER_HEAP);
   release_marked(private_heap, secret);
   CHECK(tarn_heap_close(private_heap) == TARN_OK);
-  tarn_heap_validate(heap);  // every byte was refunded
+  validate(heap);  // every byte was refunded
 
   private_heap = tarn_heap_open_private(heap);
   CHECK(tarn_heap_close(heap) == TARN_OK && tarn_heap_open_private(heap) == TARN_CLOSED);
@@ -155,7 +155,7 @@ static void random_operations_keep_every_invariant(void) {
       int64_t size = random_size(&state, seed % 2 == 0 ? KB(8) : MB(2));
       change_slot(&held[next_random(&state) % 256], size, step);
       if (step % 101 == 0) CHECK(tarn_heap_trim(heap, (int32_t)(step % 2), size * 4) >= 0);
-      if (step % 199 == 0) tarn_heap_validate(heap);
+      if (step % 199 == 0) validate(heap);
     }
     for (unsigned index = 0; index < 256; index++) {
       if (held[index] > 0) release_marked(heap, held[index]);

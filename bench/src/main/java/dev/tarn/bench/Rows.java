@@ -78,6 +78,13 @@ final class Rows {
   private void node(String name, String method, int live, int entries, int threads) {
     List<String> contenders = List.of("tarn", "objects");
     rows.add(
-        new Row("nodes " + name, "NodeBench." + method, contenders, "" + entries, live, PLAIN, threads));
+        new Row(
+            "nodes " + name,
+            "NodeBench." + method,
+            contenders,
+            "" + entries,
+            live,
+            PLAIN,
+            threads));
   }
 }

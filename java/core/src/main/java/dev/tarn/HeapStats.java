@@ -13,8 +13,11 @@ package dev.tarn;
  *     and slots of nodes
  * @param limitBytes what the committed bytes never pass
  * @param returnedBytes all that has been given back to the OS so far
+ * @param purges the system calls that gave it back
  * @param failures requests refused with {@link HeapExhaustedError}
  * @param leaks tracked handles that were garbage-collected without being closed
+ * @param remoteFrees small blocks that went back to a chunk which another thread had last
+ * @param orphans chunks that belong to no thread now, and wait to be adopted
  * @param adoptions chunks that a thread took from the orphan chain
  * @param takeovers times that a trim emptied a thread's caches
  * @param collector what the cycle collector has done so far
@@ -29,8 +32,11 @@ public record HeapStats(
     long metadataBytes,
     long limitBytes,
     long returnedBytes,
+    long purges,
     long failures,
     long leaks,
+    long remoteFrees,
+    long orphans,
     long adoptions,
     long takeovers,
     CollectionStats collector) {

@@ -1,6 +1,7 @@
 package dev.tarn;
 
 import dev.tarn.bindings.tarn_h;
+import java.lang.foreign.MemorySegment;
 
 /** The C heap behind a {@link NativeHeap}, and its private heap for nodes if it has one. */
 final class NativeHandles {
@@ -35,6 +36,15 @@ final class NativeHandles {
 
   boolean isGone() {
     return NativeStats.read(blockHeap) == null && NativeStats.read(nodeHeap) == null;
+  }
+
+  void validate() {
+    for (long heap : new long[] {blockHeap, nodeHeap}) {
+      MemorySegment broken = tarn_h.tarn_heap_validate(heap);
+      if (broken.address() != 0) {
+        throw new AssertionError("The native heap is damaged: expected " + broken.getString(0));
+      }
+    }
   }
 
   /** Returns the bytes given back. */

@@ -212,8 +212,11 @@ public final class NativeHeap implements AutoCloseable {
         total.metadataBytes() + total.liveBytes() - liveBytes,
         limit,
         total.returnedBytes(),
+        total.purges(),
         refusals.failures(),
         sampler.leaks(),
+        total.remoteFrees(),
+        total.orphans(),
         total.adoptions(),
         total.takeovers(),
         CollectionStats.of(space != null ? space.collector.totals() : Outcome.NONE));
@@ -251,6 +254,20 @@ public final class NativeHeap implements AutoCloseable {
     HeapStats stats = stats();
     if (stats.liveBlocks() != 0 || stats.liveNodes() != 0) {
       throw new AssertionError(describeLiveBlocks());
+    }
+  }
+
+  /**
+   * For tests: walks the native heap and checks its invariants. No other thread may be using it.
+   *
+   * @throws AssertionError naming the first invariant that does not hold
+   */
+  public void validate() {
+    NodeSpace space = nodes;
+    if (space != null) {
+      space.collector.whileIdle(handles::validate);
+    } else {
+      handles.validate();
     }
   }
 

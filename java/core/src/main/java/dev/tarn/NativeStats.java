@@ -16,10 +16,13 @@ record NativeStats(
     long committedBytes,
     long metadataBytes,
     long returnedBytes,
+    long purges,
+    long remoteFrees,
+    long orphans,
     long adoptions,
     long takeovers) {
 
-  static final NativeStats NONE = new NativeStats(0, 0, 0, 0, 0, 0, 0, 0, 0);
+  static final NativeStats NONE = new NativeStats(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 
   /** Returns null once the heap is closed and its last block is gone. Takes no lock. */
   static @Nullable NativeStats read(long heap) {
@@ -43,6 +46,9 @@ record NativeStats(
           committed,
           metadata,
           tarn_stats.returned_bytes(stats),
+          tarn_stats.purges(stats),
+          tarn_stats.remote_frees(stats),
+          tarn_stats.orphans(stats),
           tarn_stats.adoptions(stats),
           tarn_stats.takeovers(stats));
     }
@@ -63,6 +69,9 @@ record NativeStats(
         budget.committedBytes,
         budget.metadataBytes,
         budget.returnedBytes,
+        budget.purges,
+        remoteFrees + other.remoteFrees,
+        orphans + other.orphans,
         adoptions + other.adoptions,
         takeovers + other.takeovers);
   }
@@ -71,6 +80,17 @@ record NativeStats(
   NativeStats ended() {
     long returned = returnedBytes + committedBytes;
     return new NativeStats(
-        allocations, allocations, allocatedBytes, 0, 0, 0, returned, adoptions, takeovers);
+        allocations,
+        allocations,
+        allocatedBytes,
+        0,
+        0,
+        0,
+        returned,
+        purges,
+        remoteFrees,
+        0,
+        adoptions,
+        takeovers);
   }
 }

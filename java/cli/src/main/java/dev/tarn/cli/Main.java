@@ -10,7 +10,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "tarn",
     description = "Off-heap memory for the JVM.",
-    subcommands = DemoCommand.class,
+    subcommands = {DemoCommand.class, StressCommand.class},
     footer = "  bench   Time Tarn beside its peers (see tarn bench --help).")
 public final class Main {
   @Option(

@@ -427,6 +427,128 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
+    private static class tarn_heap_map {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_POINTER,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_heap_map");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity)
+     * }
+     */
+    public static FunctionDescriptor tarn_heap_map$descriptor() {
+        return tarn_heap_map.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity)
+     * }
+     */
+    public static MethodHandle tarn_heap_map$handle() {
+        return tarn_heap_map.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity)
+     * }
+     */
+    public static MemorySegment tarn_heap_map$address() {
+        return tarn_heap_map.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity)
+     * }
+     */
+    public static long tarn_heap_map(long handle, MemorySegment extents, long capacity) {
+        var mh$ = tarn_heap_map.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_heap_map", handle, extents, capacity);
+            }
+            return (long)mh$.invokeExact(handle, extents, capacity);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_heap_validate {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_POINTER,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_heap_validate");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * const char *tarn_heap_validate(int64_t handle)
+     * }
+     */
+    public static FunctionDescriptor tarn_heap_validate$descriptor() {
+        return tarn_heap_validate.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * const char *tarn_heap_validate(int64_t handle)
+     * }
+     */
+    public static MethodHandle tarn_heap_validate$handle() {
+        return tarn_heap_validate.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * const char *tarn_heap_validate(int64_t handle)
+     * }
+     */
+    public static MemorySegment tarn_heap_validate$address() {
+        return tarn_heap_validate.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * const char *tarn_heap_validate(int64_t handle)
+     * }
+     */
+    public static MemorySegment tarn_heap_validate(long handle) {
+        var mh$ = tarn_heap_validate.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_heap_validate", handle);
+            }
+            return (MemorySegment)mh$.invokeExact(handle);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class tarn_heap_trim {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             tarn_h.C_LONG,

@@ -22,6 +22,9 @@ import static java.lang.foreign.MemoryLayout.PathElement.*;
  *     int64_t committed_bytes;
  *     int64_t metadata_bytes;
  *     int64_t returned_bytes;
+ *     int64_t purges;
+ *     int64_t remote_frees;
+ *     int64_t orphans;
  *     int64_t adoptions;
  *     int64_t takeovers;
  * }
@@ -41,6 +44,9 @@ public class tarn_stats {
         tarn_h.C_LONG.withName("committed_bytes"),
         tarn_h.C_LONG.withName("metadata_bytes"),
         tarn_h.C_LONG.withName("returned_bytes"),
+        tarn_h.C_LONG.withName("purges"),
+        tarn_h.C_LONG.withName("remote_frees"),
+        tarn_h.C_LONG.withName("orphans"),
         tarn_h.C_LONG.withName("adoptions"),
         tarn_h.C_LONG.withName("takeovers")
     ).withName("tarn_stats");
@@ -358,6 +364,138 @@ public class tarn_stats {
      */
     public static void returned_bytes(MemorySegment struct, long fieldValue) {
         struct.set(returned_bytes$LAYOUT, returned_bytes$OFFSET, fieldValue);
+    }
+
+    private static final OfLong purges$LAYOUT = (OfLong)$LAYOUT.select(groupElement("purges"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t purges
+     * }
+     */
+    public static final OfLong purges$layout() {
+        return purges$LAYOUT;
+    }
+
+    private static final long purges$OFFSET = $LAYOUT.byteOffset(groupElement("purges"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t purges
+     * }
+     */
+    public static final long purges$offset() {
+        return purges$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t purges
+     * }
+     */
+    public static long purges(MemorySegment struct) {
+        return struct.get(purges$LAYOUT, purges$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t purges
+     * }
+     */
+    public static void purges(MemorySegment struct, long fieldValue) {
+        struct.set(purges$LAYOUT, purges$OFFSET, fieldValue);
+    }
+
+    private static final OfLong remote_frees$LAYOUT = (OfLong)$LAYOUT.select(groupElement("remote_frees"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t remote_frees
+     * }
+     */
+    public static final OfLong remote_frees$layout() {
+        return remote_frees$LAYOUT;
+    }
+
+    private static final long remote_frees$OFFSET = $LAYOUT.byteOffset(groupElement("remote_frees"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t remote_frees
+     * }
+     */
+    public static final long remote_frees$offset() {
+        return remote_frees$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t remote_frees
+     * }
+     */
+    public static long remote_frees(MemorySegment struct) {
+        return struct.get(remote_frees$LAYOUT, remote_frees$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t remote_frees
+     * }
+     */
+    public static void remote_frees(MemorySegment struct, long fieldValue) {
+        struct.set(remote_frees$LAYOUT, remote_frees$OFFSET, fieldValue);
+    }
+
+    private static final OfLong orphans$LAYOUT = (OfLong)$LAYOUT.select(groupElement("orphans"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t orphans
+     * }
+     */
+    public static final OfLong orphans$layout() {
+        return orphans$LAYOUT;
+    }
+
+    private static final long orphans$OFFSET = $LAYOUT.byteOffset(groupElement("orphans"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t orphans
+     * }
+     */
+    public static final long orphans$offset() {
+        return orphans$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t orphans
+     * }
+     */
+    public static long orphans(MemorySegment struct) {
+        return struct.get(orphans$LAYOUT, orphans$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t orphans
+     * }
+     */
+    public static void orphans(MemorySegment struct, long fieldValue) {
+        struct.set(orphans$LAYOUT, orphans$OFFSET, fieldValue);
     }
 
     private static final OfLong adoptions$LAYOUT = (OfLong)$LAYOUT.select(groupElement("adoptions"));

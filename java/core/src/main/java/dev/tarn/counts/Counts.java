@@ -1,6 +1,5 @@
 package dev.tarn.counts;
 
-import dev.tarn.internal.Memory;
 import java.util.concurrent.atomic.LongAdder;
 
 /**

@@ -39,7 +39,7 @@ public final class Collector {
   /** For each stripe; benign race: threads that share one may lose each other's additions. */
   private final long[] allocated = new long[AddressQueue.STRIPES * STRIDE];
 
-  private boolean stopped;
+  private volatile boolean stopped;
 
   /** Only the control thread uses it. */
   private long nextPoll = System.nanoTime();
@@ -175,10 +175,15 @@ public final class Collector {
    * ranges go to another heap, where the guesses in the queues would find strangers.
    */
   public boolean stopIf(BooleanSupplier done) {
+    whileIdle(() -> stopped = stopped || done.getAsBoolean());
+    return stopped;
+  }
+
+  /** Runs {@code task} at a moment when no collection does. */
+  public void whileIdle(Runnable task) {
     work.writeLock().lock();
     try {
-      stopped = stopped || done.getAsBoolean();
-      return stopped;
+      task.run();
     } finally {
       work.writeLock().unlock();
     }

@@ -21,8 +21,8 @@ final class Scratch {
   static final long SEARCH = Header.SCRATCH + 8;
 
   /**
-   * The strong count at the capture in the low half, and in the high half the number of edges to the
-   * node from its own component and from dead ones.
+   * The strong count at the capture in the low half, and in the high half the number of edges to
+   * the node from its own component and from dead ones.
    */
   static final long COUNTS = Header.SCRATCH + 16;
 

@@ -71,7 +71,8 @@ class HazardsTest {
     counts.release(a);
     collection.capture.from(a);
     long component = collection.capture.components();
-    assertThat(collection.judge.looksDead(component) && collection.judge.condemn(component)).isTrue();
+    assertThat(collection.judge.looksDead(component) && collection.judge.condemn(component))
+        .isTrue();
     return component;
   }
 

@@ -3,7 +3,9 @@ package dev.tarn.testing;
 import dev.tarn.NativeHeap;
 import org.junit.jupiter.api.AfterEach;
 
-/** Gives each test a heap, and fails it if a block is still live at the end. */
+/**
+ * Gives each test a heap, and fails it if a block is still live at the end, or the heap is damaged.
+ */
 public abstract class WithHeap {
   protected final NativeHeap heap = NativeHeap.builder().name("test").build();
 
@@ -11,6 +13,7 @@ public abstract class WithHeap {
   final void closeHeap() {
     try (heap) {
       heap.assertNoLiveBlocks();
+      heap.validate();
     }
   }
 }
