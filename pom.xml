@@ -12,6 +12,7 @@
     <module>java/core</module>
     <module>java/netty</module>
     <module>java/cli</module>
+    <module>java/interleavings</module>
     <module>bench</module>
   </modules>
 
@@ -21,7 +22,7 @@
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.20</slf4j.version>
     <jmh.version>1.37</jmh.version>
-    <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/(bindings|generated-sources)/.*</errorprone.flags>
+    <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/(bindings|generated-[a-z-]*sources)/.*</errorprone.flags>
   </properties>
 
   <dependencyManagement>

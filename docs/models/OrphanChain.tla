@@ -196,6 +196,13 @@ Next == \E t \in Threads :
 
 Spec == Init /\ [][Next]_vars
 
+\* Every thread finishes what it began, every block is freed, every owner exits in the end, and the
+\* control thread keeps scrubbing.
+Proceed(t) == \/ Park(t) \/ Recheck(t) \/ Publish(t) \/ Wake(t) \/ Unpin(t) \/ PushLink(t)
+              \/ PushCas(t) \/ ReadHead(t, "push_read", "push_link") \/ AdoptNext(t) \/ AdoptCas(t)
+              \/ ScrubStep(t) \/ Drop(t) \/ Abandon(t)
+FairSpec == Spec /\ \A t \in Threads : WF_vars(Proceed(t)) /\ SF_vars(FreePin(t)) /\ WF_vars(Detach(t))
+
 -----------------------------------------------------------------------------
 RECURSIVE Walk(_, _)
 Walk(c, seen) == IF c = Nil \/ c \in seen THEN seen ELSE Walk(next[c], seen \cup {c})
@@ -220,4 +227,8 @@ EachBlockInOneState == \A c \in Chunks : claimed[c] =>
 \* No leak: a parked chunk with a free block always has a thread on the way to wake it.
 NoStrandedFree == \A c \in Chunks : parked[c] /\ remote[c] # {} =>
     \E t \in Threads : thread[t].pin = c /\ thread[t].pc \in {"recheck", "wake"}
+
+\* Once the program stops allocating, every chunk is released.
+Allocating == \E t \in Threads : thread[t].pc \in {"own", "adopt_next"}
+NoLeak == <>[]~Allocating => <>[](\A c \in Chunks : ~claimed[c])
 =============================================================================

@@ -62,7 +62,7 @@ void os_membarrier(void) {
 
 void os_yield(void) { (void)sched_yield(); }
 
-#ifdef NDEBUG
+#if defined(NDEBUG) || defined(TARN_SIMULATED_THREADS)
 static void note_locks(enum lock_rank rank, int change) { (void)rank, (void)change; }
 #else
 static void note_locks(enum lock_rank rank, int change) {

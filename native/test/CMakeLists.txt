@@ -18,3 +18,23 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# Sends the allocator's calls of these functions to the test's __wrap_ ones.
+function(intercept target)
+  list(TRANSFORM ARGN PREPEND "-Wl,--wrap=")
+  target_link_options(${target} PRIVATE ${ARGN})
+endfunction()
+
+intercept(faults_test mmap madvise syscall calloc pthread_setspecific pthread_key_create)
+
+# The scheduled build. Its coroutines are one thread to the sanitizers and to the lock order check.
+if(NOT TARN_SANITIZE)
+  add_executable(explore ${sources} support.c schedule/scheduler.c schedule/explore.c)
+  target_include_directories(explore PRIVATE ../include ../src)
+  target_compile_definitions(explore PRIVATE TARN_SIMULATED_THREADS)
+  target_compile_options(explore PRIVATE -O2 -UNDEBUG
+    -include ${CMAKE_CURRENT_SOURCE_DIR}/schedule/hook.h)
+  target_link_libraries(explore PRIVATE Threads::Threads)
+  intercept(explore pthread_mutex_lock sched_yield madvise syscall pthread_setspecific)
+  add_test(NAME explore COMMAND explore)
+endif()

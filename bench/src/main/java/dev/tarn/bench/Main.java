@@ -28,7 +28,7 @@ public final class Main implements Callable<Integer> {
   @Parameters(
       paramLabel = "FILTER",
       description =
-          "Only rows whose name has all these words. 'memory' measures RSS over time instead.")
+          "Only rows whose name has all these words. Or 'memory', for RSS over time, or 'latency'.")
   List<String> words = new ArrayList<>();
 
   @Option(names = "--list", description = "Print the rows' names and stop.")
@@ -81,6 +81,10 @@ public final class Main implements Callable<Integer> {
     List<String> wanted = words.stream().map(word -> word.toLowerCase(Locale.ROOT)).toList();
     if (wanted.equals(List.of("memory"))) {
       MemoryBench.run(chart);
+      return 0;
+    }
+    if (wanted.equals(List.of("latency"))) {
+      LatencyBench.run();
       return 0;
     }
     List<Row> rows =

@@ -5,9 +5,7 @@ import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.Rectangle;
 import java.awt.image.BufferedImage;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,21 +55,11 @@ final class MemoryBench {
 
   private static XYSeries measure(String name, String allocator, XYSeries live)
       throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(Allocators.JVM_FLAGS);
-    command.addFirst(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-    command.addAll(List.of(MemoryCase.class.getName(), name, allocator));
-    Process child = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
     XYSeries rss = new XYSeries(allocator);
-    try (BufferedReader samples = child.inputReader()) {
-      for (String line : samples.readAllLines()) {
-        String[] fields = line.split(" ", -1);
-        live.add(Double.parseDouble(fields[0]), Double.parseDouble(fields[1]));
-        rss.add(Double.parseDouble(fields[0]), Double.parseDouble(fields[2]));
-      }
-    }
-    if (child.waitFor() != 0) {
-      throw new IOException("The case " + name + " failed on " + allocator);
+    for (String line : ChildJvm.run(MemoryCase.class, List.of(), name, allocator)) {
+      String[] fields = line.split(" ", -1);
+      live.add(Double.parseDouble(fields[0]), Double.parseDouble(fields[1]));
+      rss.add(Double.parseDouble(fields[0]), Double.parseDouble(fields[2]));
     }
     return rss;
   }

@@ -108,7 +108,8 @@ class DemoTest extends WithHeap {
     "demo --port x, --port",
     "demo --port 65536, between 0 and 65535",
     "demo --colour, --colour",
-    "serve, serve"
+    "serve, serve",
+    "stress --threads 0, between 1 and"
   })
   void aBadCommandGetsOneLine(String arguments, String cause) {
     var errors = new StringWriter();

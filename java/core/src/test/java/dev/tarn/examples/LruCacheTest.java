@@ -1,0 +1,77 @@
+package dev.tarn.examples;
+
+import static dev.tarn.testing.Threads.inParallel;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.Node;
+import dev.tarn.testing.WithHeap;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+
+class LruCacheTest extends WithHeap {
+  private static byte[] valueOf(long key) {
+    return ("value " + key).getBytes(UTF_8);
+  }
+
+  private static void assertHolds(Node entry, long key) {
+    byte[] value = new byte[(int) entry.size() - LruCache.VALUE];
+    entry.getBytes(LruCache.VALUE, value);
+    assertThat(value).isEqualTo(valueOf(key));
+  }
+
+  @Test
+  void evictsAsALinkedHashMapDoes() {
+    var expected = new LinkedHashMap<Long, Boolean>(16, 0.75f, true);
+    var random = new SplittableRandom(1);
+    try (var cache = new LruCache(heap, 10)) {
+      for (int step = 0; step < 10_000; step++) {
+        long key = random.nextLong(25);
+        if (random.nextBoolean()) {
+          cache.put(key, valueOf(key));
+          expected.put(key, true);
+          if (expected.size() > 10) {
+            expected.pollFirstEntry();
+          }
+        } else {
+          try (Node entry = cache.get(key)) {
+            assertThat(entry != null).isEqualTo(expected.get(key) != null);
+          }
+        }
+      }
+      assertThat(heap.stats().liveNodes()).isEqualTo(11);
+    }
+  }
+
+  @Test
+  void anEntryStaysReadableWhileOtherThreadsEvictIt() throws Exception {
+    try (var cache = new LruCache(heap, 50)) {
+      inParallel(
+          4,
+          thread -> {
+            var random = new SplittableRandom(thread);
+            for (int step = 0; step < 50_000; step++) {
+              long key = random.nextLong(100);
+              try (Node entry = cache.get(key)) {
+                cache.put(key, valueOf(key));
+                if (entry != null) {
+                  assertHolds(entry, key);
+                }
+              }
+            }
+          });
+    }
+  }
+
+  @Test
+  void theManualShowsThisCode() throws IOException {
+    String code = Files.readString(Path.of("src/test/java/dev/tarn/examples/LruCache.java"));
+    assertThat(Path.of("../../docs/nodes.md"))
+        .content()
+        .contains(code.substring(code.indexOf("/** A concurrent")));
+  }
+}

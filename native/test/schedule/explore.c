@@ -1,0 +1,184 @@
+// Explores interleavings of short random programs on the real allocator.
+//
+//   explore [COUNT [FIRST_SEED]]
+//
+// A failure prints its seed, and `explore 1 SEED` replays it.
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "../support.h"
+#include "lookup.h"
+#include "scheduler.h"
+
+enum { THREADS = 3, SLOTS = 8, STEPS = 12 };
+
+// Few kinds of block, so that threads meet. The small ones have 3 blocks to a chunk and a stack of
+// 2, so chunks fill, park, wake and drain within a few steps.
+static const int64_t sizes[] = {KB(260), KB(260), KB(260), KB(220), KB(300), KB(4100)};
+
+static uint64_t seed;
+static int64_t heap;
+static int64_t slots[SLOTS];  // no atomics: a simulated thread loses the CPU only at one
+static int64_t last_freed;
+static unsigned kinds;
+static bool closed;
+static char failure[64];
+
+static void print_seed(int number) {
+  if (write(STDERR_FILENO, failure, sizeof failure) < 0) _exit(1);
+  _exit(128 + number);
+}
+
+static int64_t try_allocate(int64_t size) {
+  must_not_wait(true);
+  int64_t address = tarn_try_allocate(heap, size);
+  must_not_wait(false);
+  return address != TARN_RETRY ? address : tarn_allocate(heap, size, 1, 0, NO_LIMIT);
+}
+
+static int64_t try_free(int64_t address) {
+  must_not_wait(true);
+  int64_t status = tarn_try_free(heap, address);
+  must_not_wait(false);
+  return status != TARN_RETRY ? status : tarn_free(heap, address);
+}
+
+static void replace(uint64_t slot, int64_t address) {
+  int64_t old = slots[slot];
+  slots[slot] = address;
+  if (old == 0) return;
+  CHECK(*(int64_t *)old == ~old);
+  *(int64_t *)old = 0;
+  last_freed = old;
+  CHECK(try_free(old) == TARN_OK);
+}
+
+static void allocate_into(uint64_t slot, int64_t size) {
+  int64_t address = try_allocate(size);
+  if (address == TARN_CLOSED && closed) return;
+  CHECK(address > 0 && *(int64_t *)address == 0);  // or another thread has this block too
+  *(int64_t *)address = ~address;
+  replace(slot, address);
+}
+
+static void grow(uint64_t slot) {
+  int64_t address = slots[slot];
+  if (address == 0) return;
+  slots[slot] = 0;
+  int64_t status = tarn_extend(heap, address, tarn_block_size(heap, address) + KB(70), NO_LIMIT);
+  CHECK(status == TARN_OK || status == TARN_NO_ROOM || (status == TARN_CLOSED && closed));
+  replace(slot, address);
+}
+
+// The address may be in any state by now, or in a new chunk.
+static void look_up_stale(void) {
+  chunk_view view;
+  if (!lookup_chunk((uint64_t)last_freed, &view)) return;
+  CHECK(view.heap == (uint64_t)heap);
+  CHECK(view.size_class == CLASS_LARGE ? view.block_size >= (uint64_t)KB(300)
+                                       : view.block_size == size_classes[view.size_class].size);
+}
+
+static void random_program(unsigned thread) {
+  uint64_t state = seed * THREADS + thread;
+  for (unsigned step = 0; step < STEPS; step++) {
+    uint64_t slot = next_random(&state) % SLOTS;
+    uint64_t choice = next_random(&state) % 32;
+    if (choice < 14) {
+      allocate_into(slot, sizes[next_random(&state) % kinds]);
+    } else if (choice < 24) {
+      replace(slot, 0);
+    } else if (choice < 28) {
+      (void)tarn_heap_trim(heap, (int32_t)(choice % 2), slot % 2 == 0 ? NO_LIMIT : 0);
+    } else if (choice < 30) {
+      look_up_stale();
+    } else if (choice < 31) {
+      grow(slot);
+    } else if (seed % 8 == 0 && !closed) {
+      closed = true;
+      CHECK(tarn_heap_close(heap) == TARN_OK);
+    }
+  }
+}
+
+static unsigned wins;
+
+// Frees the same block on every thread. None allocates, so it is never handed out again.
+static void racing_free(unsigned thread) {
+  (void)thread;
+  bool won = try_free(slots[0]) == TARN_OK;
+  wins += won;
+  (void)trim_now(heap);
+}
+
+// A double free that stalls after its lookup, while the chunk is recycled for another size.
+static void stale_free(unsigned thread) {
+  int64_t address = slots[1];
+  if (thread > 0) {
+    bool won = try_free(address) == TARN_OK;
+    wins += won;
+  }
+  if (thread < 2) {
+    (void)trim_now(heap);
+    allocate_into(2 + thread, KB(220));
+    allocate_into(4 + thread, KB(220));
+  }
+}
+
+static void allocate_two(unsigned thread) {
+  allocate_into(thread, sizes[seed / 16 % 6]);
+  allocate_into(thread + 1, KB(260));
+  if (seed % 16 == 2) replace(thread, 0);
+}
+
+static void free_all(unsigned thread) {
+  for (uint64_t slot = thread; slot < SLOTS; slot++) replace(slot, 0);
+}
+
+static uint64_t explore(void) {
+  (void)snprintf(failure, sizeof failure, "failed with seed %llu\n", (unsigned long long)seed);
+  heap = open_heap(NO_LIMIT);
+  kinds = (unsigned)(3 + seed / 16 % 4);
+  closed = false;
+  last_freed = 0;
+  uint64_t trace = 0;
+  if (seed % 16 == 1 || (seed % 16 == 2 && seed / 16 % 6 == 0)) {
+    (void)simulate(seed, 1, allocate_two);
+    wins = 0;
+    uint64_t slot = seed % 16 - 1;
+    *(int64_t *)slots[slot] = 0;
+    trace = simulate(seed, THREADS, slot == 0 ? racing_free : stale_free);
+    CHECK(wins == 1);
+    slots[slot] = 0;
+  } else {
+    trace = simulate(seed, THREADS, random_program);
+  }
+  validate(heap);
+  (void)simulate(seed, 1, free_all);
+  if (closed) {
+    CHECK(trim_now(heap) == TARN_CLOSED);
+  } else {
+    close_empty(heap);
+  }
+  return trace;
+}
+
+int main(int argc, char **argv) {
+  uint64_t count = argc > 1 ? strtoull(argv[1], NULL, 10) : 20000;
+  uint64_t first = argc > 2 ? strtoull(argv[2], NULL, 10) : 0;
+  CHECK(signal(SIGABRT, print_seed) != SIG_ERR && signal(SIGSEGV, print_seed) != SIG_ERR);
+  // Thread heaps and regions outlive a heap. These runs make all there will be, so that a seed
+  // behaves the same whatever ran before it.
+  for (seed = 1000; seed < 1064; seed++) (void)explore();
+
+  seed = first;
+  uint64_t trace = explore();
+  CHECK(explore() == trace);
+
+  clock_t start = clock();
+  for (seed = first; seed < first + count; seed++) (void)explore();
+  double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
+  printf("%llu interleavings, %.0f a second\n", (unsigned long long)count, (double)count / seconds);
+}
