@@ -12,19 +12,25 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-g -Wall -Wextra -Wconversion $<$<BOOL:${TARN_WERROR}>:-Werror>)
 find_package(Threads REQUIRED)
 
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ features.h TARN_GLIBC)
+set(platform linux-${CMAKE_SYSTEM_PROCESSOR})
+if(NOT TARN_GLIBC)
+  string(APPEND platform -musl)
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS native/src/*.c)
 
 # The library that goes into the jar.
 add_library(tarn SHARED ${sources})
 target_include_directories(tarn PUBLIC native/include)
 target_compile_definitions(tarn PRIVATE NDEBUG)
-target_compile_options(tarn PRIVATE -O2 -fno-semantic-interposition)
-set_target_properties(tarn PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/linux-${CMAKE_SYSTEM_PROCESSOR})
+target_compile_options(tarn PRIVATE -O2 -flto -fno-semantic-interposition)
+set_target_properties(tarn PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/${platform})
 target_link_libraries(tarn PRIVATE Threads::Threads)
 # nodelete: threads run our exit hook after a class loader is gone. now: no lazy binding, which
 # takes a lock.
-target_link_options(tarn PRIVATE -Wl,-z,nodelete -Wl,-z,now
+target_link_options(tarn PRIVATE -O2 -flto -Wl,-z,nodelete -Wl,-z,now
   -Wl,--version-script=${PROJECT_SOURCE_DIR}/native/exports.map)
 
 enable_testing()

@@ -11,6 +11,8 @@
   <modules>
     <module>java/core</module>
     <module>java/netty</module>
+    <module>java/micrometer</module>
+    <module>java/bom</module>
     <module>java/cli</module>
     <module>java/interleavings</module>
     <module>bench</module>
@@ -21,6 +23,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <micrometer.version>1.18.0</micrometer.version>
+    <test.flags/>
     <jmh.version>1.37</jmh.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/(bindings|generated-[a-z-]*sources)/.*</errorprone.flags>
   </properties>
@@ -49,6 +53,11 @@
       <dependency>
         <groupId>dev.tarn</groupId>
         <artifactId>tarn-netty</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
+        <artifactId>tarn-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -126,7 +135,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--enable-native-access=ALL-UNNAMED -Xmx1g -XX:MaxDirectMemorySize=8g</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED -Xmx1g -XX:MaxDirectMemorySize=8g ${test.flags}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <properties>
               <configurationParameters>
@@ -144,6 +153,9 @@
                cannot read it when that JDK is older than 25. -->
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.1.0</version>
+          <configuration>
+            <skipIfEmpty>true</skipIfEmpty>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -195,6 +207,58 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- The adapters and tests with heavy dependencies. Some need prometheus and chromium. -->
+      <id>stacks</id>
+      <modules>
+        <module>java/spring-boot</module>
+        <module>java/arrow</module>
+        <module>java/stacks</module>
+        <module>java/netty41</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- Every library, with sources, Javadoc and each platform's native library. Needs zig. -->
+      <id>release</id>
+      <modules>
+        <module>java/spring-boot</module>
+        <module>java/arrow</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+                <configuration>
+                  <excludeResources>true</excludeResources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <excludePackageNames>dev.tarn.bindings:dev.tarn.internal:dev.tarn.counts:dev.tarn.cycles</excludePackageNames>
+              <legacyMode>true</legacyMode>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- Error Prone on all hand-written code, NullAway on the source; warnings are errors. -->
       <id>lint</id>

@@ -10,6 +10,11 @@
   <artifactId>tarn-bench</artifactId>
   <description>Benchmarks against Tarn's peers, through its public API</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tarn</groupId>

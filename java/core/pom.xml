@@ -108,6 +108,7 @@
             </goals>
             <configuration>
               <skip>false</skip>
+              <skipIfEmpty>false</skipIfEmpty>
               <includes>
                 <include>dev/tarn/testing/**</include>
               </includes>
@@ -117,4 +118,31 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>cross-compile</id>
+                <phase>generate-resources</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/../../scripts/cross-compile</executable>
+                  <commandlineArgs>"${native.build}/lib"</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

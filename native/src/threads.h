@@ -3,8 +3,13 @@
 
 #include "thread_heap.h"
 
-// glibc's other TLS models may call malloc on first use, which a critical downcall must not.
+// glibc's other TLS models may call malloc on first use, which a critical downcall must not. musl
+// refuses this one in a library loaded at run time, and sets all TLS up during the load.
+#ifdef __GLIBC__
 #define THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local
+#else
+#define THREAD_LOCAL _Thread_local
+#endif
 
 typedef struct thread_table {
   uint64_t length;

@@ -10,14 +10,25 @@ if(TARN_SANITIZE)
   target_link_options(tarn_debug PUBLIC -fsanitize=${TARN_SANITIZE})
 endif()
 
-file(GLOB tests CONFIGURE_DEPENDS *_test.c)
-foreach(source ${tests})
-  get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
+set(tests blocks_test trim_test race_test)
+if(NOT CMAKE_CROSSCOMPILING)
+  list(APPEND tests faults_test)
+endif()
+foreach(name ${tests})
+  add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE tarn_debug)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+add_executable(load loading/load.c)
+target_link_libraries(load PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_test(NAME load COMMAND load $<TARGET_FILE:tarn>)
+
+# The rest needs the GNU linker's --wrap.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 
 # Sends the allocator's calls of these functions to the test's __wrap_ ones.
 function(intercept target)
@@ -28,7 +39,7 @@ endfunction()
 intercept(faults_test mmap madvise syscall calloc pthread_setspecific pthread_key_create)
 
 # The scheduled build. Its coroutines are one thread to the sanitizers and to the lock order check.
-if(NOT TARN_SANITIZE)
+if(TARN_GLIBC AND NOT TARN_SANITIZE)
   add_executable(explore ${sources} support.c schedule/scheduler.c schedule/explore.c)
   target_include_directories(explore PRIVATE ../include ../src)
   target_compile_definitions(explore PRIVATE TARN_SIMULATED_THREADS)

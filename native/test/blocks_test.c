@@ -1,7 +1,7 @@
 // Sizes, alignments, growth and bad input, on one thread.
 #include <string.h>
 
-#include "size_class.h"
+#include "lookup.h"
 #include "support.h"
 
 static int64_t heap;
@@ -76,6 +76,23 @@ static void bad_frees_change_nothing(void) {
   close_empty(other);
 }
 
+static void a_double_free_that_stalls_after_its_lookup_spares_the_next_chunk(void) {
+  int64_t own = open_heap(NO_LIMIT);
+  int64_t first = allocate(own, 100);
+  int64_t second = allocate(own, 100);
+  chunk_view view = {0};
+  block stale = {0};
+  CHECK(lookup_block((uint64_t)own, (uint64_t)second, &view, &stale) == TARN_OK);
+  CHECK(release(own, first) == TARN_OK && release(own, second) == TARN_OK && trim_now(own) > 0);
+  first = allocate_marked(own, 200);
+  second = allocate_marked(own, 200);
+  CHECK(stale.live != NULL && LOAD(stale.live, relaxed) == 1);  // the flag is a stranger's now
+  CHECK(!block_seize(&view, stale));
+  release_marked(own, first);
+  release_marked(own, second);
+  close_empty(own);
+}
+
 static void blocks_past_four_gibibytes_work(void) {
   int64_t size = MB(5 * 1024);
   int64_t address = tarn_allocate(heap, size, 1, TARN_ZEROED, NO_LIMIT);
@@ -142,6 +159,7 @@ int main(void) {
   RUN(every_alignment_holds_at_every_size);
   RUN(bad_requests_are_refused);
   RUN(bad_frees_change_nothing);
+  RUN(a_double_free_that_stalls_after_its_lookup_spares_the_next_chunk);
   RUN(blocks_past_four_gibibytes_work);
   RUN(zeroed_blocks_are_zero_when_reused);
   RUN(a_large_block_grows_in_place_until_it_meets_another);

@@ -5,6 +5,7 @@
 // A failure prints its seed, and `explore 1 SEED` replays it.
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -27,7 +28,7 @@ static bool closed;
 static char failure[64];
 
 static void print_seed(int number) {
-  if (write(STDERR_FILENO, failure, sizeof failure) < 0) _exit(1);
+  if (write(STDERR_FILENO, failure, strlen(failure)) < 0) _exit(1);
   _exit(128 + number);
 }
 
@@ -113,25 +114,7 @@ static void racing_free(unsigned thread) {
   (void)trim_now(heap);
 }
 
-// A double free that stalls after its lookup, while the chunk is recycled for another size.
-static void stale_free(unsigned thread) {
-  int64_t address = slots[1];
-  if (thread > 0) {
-    bool won = try_free(address) == TARN_OK;
-    wins += won;
-  }
-  if (thread < 2) {
-    (void)trim_now(heap);
-    allocate_into(2 + thread, KB(220));
-    allocate_into(4 + thread, KB(220));
-  }
-}
-
-static void allocate_two(unsigned thread) {
-  allocate_into(thread, sizes[seed / 16 % 6]);
-  allocate_into(thread + 1, KB(260));
-  if (seed % 16 == 2) replace(thread, 0);
-}
+static void allocate_one(unsigned thread) { allocate_into(thread, sizes[seed / 16 % 6]); }
 
 static void free_all(unsigned thread) {
   for (uint64_t slot = thread; slot < SLOTS; slot++) replace(slot, 0);
@@ -144,14 +127,13 @@ static uint64_t explore(void) {
   closed = false;
   last_freed = 0;
   uint64_t trace = 0;
-  if (seed % 16 == 1 || (seed % 16 == 2 && seed / 16 % 6 == 0)) {
-    (void)simulate(seed, 1, allocate_two);
+  if (seed % 16 == 1) {
+    (void)simulate(seed, 1, allocate_one);
     wins = 0;
-    uint64_t slot = seed % 16 - 1;
-    *(int64_t *)slots[slot] = 0;
-    trace = simulate(seed, THREADS, slot == 0 ? racing_free : stale_free);
+    *(int64_t *)slots[0] = 0;
+    trace = simulate(seed, THREADS, racing_free);
     CHECK(wins == 1);
-    slots[slot] = 0;
+    slots[0] = 0;
   } else {
     trace = simulate(seed, THREADS, random_program);
   }

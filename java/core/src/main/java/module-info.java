@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 @SuppressWarnings("module") // dev.tarn.netty is compiled later
 module dev.tarn {
+  requires jdk.jfr;
   requires jdk.management;
   requires org.slf4j;
   requires static transitive org.jspecify;

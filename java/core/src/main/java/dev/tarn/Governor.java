@@ -1,6 +1,7 @@
 package dev.tarn;
 
 import dev.tarn.bindings.tarn_h;
+import dev.tarn.internal.Events;
 import java.time.Duration;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongUnaryOperator;
@@ -26,6 +27,7 @@ final class Governor {
   /** Marking, purging, and then purging the descriptors of what was purged. */
   private static final int TICKS_TO_SETTLE = 3;
 
+  private final String name;
   private final NativeHandles heap;
   private final long limit;
 
@@ -39,7 +41,8 @@ final class Governor {
   private long operationsAtLastTick;
   private int quietTicks;
 
-  Governor(NativeHandles heap, long limit) {
+  Governor(String name, NativeHandles heap, long limit) {
+    this.name = name;
     this.heap = heap;
     this.limit = limit;
   }
@@ -123,7 +126,7 @@ final class Governor {
       quietTicks =
           operations == operationsAtLastTick ? Math.min(quietTicks + 1, TICKS_TO_SETTLE) : 0;
       operationsAtLastTick = operations;
-      if (quietTicks < TICKS_TO_SETTLE && heap.trim(tarn_h.TARN_TRIM_AGED(), Long.MAX_VALUE) > 0) {
+      if (quietTicks < TICKS_TO_SETTLE && trim(true, Long.MAX_VALUE) > 0) {
         settle();
       }
     } finally {
@@ -139,6 +142,16 @@ final class Governor {
   }
 
   private long trimNow(long maxBytes) {
-    return heap.trim(tarn_h.TARN_TRIM_NOW(), maxBytes);
+    return trim(false, maxBytes);
+  }
+
+  private long trim(boolean aged, long maxBytes) {
+    Events.Trim event = new Events.Trim();
+    event.begin();
+    event.heap = name;
+    event.background = aged;
+    event.returned = heap.trim(aged ? tarn_h.TARN_TRIM_AGED() : tarn_h.TARN_TRIM_NOW(), maxBytes);
+    event.commit();
+    return event.returned;
   }
 }

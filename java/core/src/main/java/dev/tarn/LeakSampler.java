@@ -1,6 +1,7 @@
 package dev.tarn;
 
 import dev.tarn.internal.ControlThread;
+import dev.tarn.internal.Events;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.time.Duration;
@@ -129,6 +130,11 @@ final class LeakSampler {
                 total,
                 site);
           }
+          Events.Leak event = new Events.Leak();
+          event.heap = heapName;
+          event.handles = count;
+          event.site = site;
+          event.commit();
           leaks.addAndGet(count);
         });
   }

@@ -1,7 +1,11 @@
 package dev.tarn;
 
+import dev.tarn.bindings.tarn_extent;
 import dev.tarn.bindings.tarn_h;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The C heap behind a {@link NativeHeap}, and its private heap for nodes if it has one. */
 final class NativeHandles {
@@ -36,6 +40,38 @@ final class NativeHandles {
 
   boolean isGone() {
     return NativeStats.read(blockHeap) == null && NativeStats.read(nodeHeap) == null;
+  }
+
+  List<HeapMap.Extent> extents() {
+    List<HeapMap.Extent> extents = new ArrayList<>();
+    addExtents(blockHeap, false, extents);
+    addExtents(nodeHeap, true, extents);
+    return extents;
+  }
+
+  private static void addExtents(long heap, boolean nodeHeaders, List<HeapMap.Extent> extents) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment array = MemorySegment.NULL;
+      long capacity = 0;
+      long length;
+      while ((length = tarn_h.tarn_heap_map(heap, array, capacity)) > capacity) {
+        capacity = 2 * length;
+        array = tarn_extent.allocateArray(capacity, arena);
+      }
+      for (long index = 0; index < length; index++) {
+        MemorySegment each = tarn_extent.asSlice(array, index);
+        extents.add(
+            new HeapMap.Extent(
+                tarn_extent.region(each),
+                tarn_extent.address(each),
+                tarn_extent.size(each),
+                tarn_extent.committed_bytes(each),
+                tarn_extent.block_size(each),
+                (int) tarn_extent.blocks(each),
+                (int) tarn_extent.live_blocks(each),
+                nodeHeaders));
+      }
+    }
   }
 
   void validate() {

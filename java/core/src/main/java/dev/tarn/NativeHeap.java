@@ -50,7 +50,7 @@ public final class NativeHeap implements AutoCloseable {
     handles = new NativeHandles(tarn_h.tarn_heap_open(limit));
     refusals = new Refusals(name, handles, limit);
     long handle = refusals.opened(handles.blockHeap());
-    governor = new Governor(handles, limit);
+    governor = new Governor(name, handles, limit);
     sampler = new LeakSampler(name, leakTracking);
     tracer = leakTracking == LeakTracking.FULL ? new BlockTracer(handle) : null;
     raw = new RawAllocator(handle, this, governor, refusals, sampler, tracer);
@@ -220,6 +220,11 @@ public final class NativeHeap implements AutoCloseable {
         total.adoptions(),
         total.takeovers(),
         CollectionStats.of(space != null ? space.collector.totals() : Outcome.NONE));
+  }
+
+  /** Returns a picture of every chunk, taken while other threads go on allocating. */
+  public HeapMap map() {
+    return new HeapMap(name, stats(), handles.extents());
   }
 
   /** Tells {@code listener} of each failure at the limit, on the thread about to throw it. */

@@ -30,7 +30,7 @@ final class NodeSpace {
     headerHeap = handles.nodeHeap();
     counts = new Counts(new RawBlocks(heap.raw()), new RawBlocks(headers));
     edges = new Edges(counts);
-    collector = new Collector(counts, () -> handles.total().liveBytes());
+    collector = new Collector(heap.name(), counts, () -> handles.total().liveBytes());
     polls = ControlThread.every(POLL, collector::poll);
   }
 

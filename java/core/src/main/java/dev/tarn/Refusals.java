@@ -1,6 +1,7 @@
 package dev.tarn;
 
 import dev.tarn.bindings.tarn_h;
+import dev.tarn.internal.Events;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -109,6 +110,12 @@ final class Refusals {
                         + " vm.max_map_count and vm.overcommit_memory"
                     : "Release buffers or raise the limit (-Dtarn.limit for the shared heap)"));
     failures.incrementAndGet();
+    Events.LimitFailure event = new Events.LimitFailure();
+    event.heap = name;
+    event.request = size;
+    event.live = stats.liveBytes();
+    event.limit = limit;
+    event.commit();
     if (!IN_LISTENER.isBound()) {
       ScopedValue.where(IN_LISTENER, true).run(() -> listeners.forEach(each -> tell(each, error)));
     }

@@ -57,7 +57,7 @@ final class DemoCommand implements Callable<Integer> {
                   out.println("Stopped with " + heap.stats().liveBlocks() + " live blocks");
                 }));
     out.println("Listening on http://127.0.0.1:" + server.port());
-    out.println("  GET /bytes/{n}, POST /echo, GET /stats; Ctrl-C stops");
+    out.println("  " + DemoServer.ROUTES + ". Ctrl-C stops.");
     server.awaitClose();
     return 0;
   }

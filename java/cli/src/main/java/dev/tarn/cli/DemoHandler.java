@@ -3,15 +3,14 @@ package dev.tarn.cli;
 import static io.netty.handler.codec.http.HttpHeaderValues.APPLICATION_JSON;
 import static io.netty.handler.codec.http.HttpHeaderValues.APPLICATION_OCTET_STREAM;
 import static io.netty.handler.codec.http.HttpHeaderValues.TEXT_PLAIN;
+import static io.netty.handler.codec.http.HttpResponseStatus.ACCEPTED;
 import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
+import static io.netty.handler.codec.http.HttpResponseStatus.CONFLICT;
 import static io.netty.handler.codec.http.HttpResponseStatus.METHOD_NOT_ALLOWED;
 import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 
-import com.fasterxml.jackson.jr.ob.JSON;
-import dev.tarn.HeapStats;
-import dev.tarn.NativeHeap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.ChannelHandlerContext;
@@ -38,10 +37,15 @@ final class DemoHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
   private static final String BYTES = "/bytes/";
   private static final Pattern COUNT = Pattern.compile("[0-9]{1,18}");
 
-  private final NativeHeap heap;
+  private static final String HTML = "text/html; charset=utf-8";
+  private static final String PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8";
 
-  DemoHandler(NativeHeap heap) {
-    this.heap = heap;
+  private final Monitor monitor;
+  private final Burst burst;
+
+  DemoHandler(Monitor monitor, Burst burst) {
+    this.monitor = monitor;
+    this.burst = burst;
   }
 
   @Override
@@ -54,22 +58,38 @@ final class DemoHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
       return;
     }
     String path = new QueryStringDecoder(request.uri()).rawPath();
-    HttpMethod allowed = path.equals("/echo") ? HttpMethod.POST : HttpMethod.GET;
-    if (!path.equals("/echo") && !path.equals("/stats") && !path.startsWith(BYTES)) {
-      context.writeAndFlush(
-          text(context, NOT_FOUND, "Try GET /bytes/{n}, POST /echo or GET /stats"));
-    } else if (!request.method().equals(allowed)) {
+    HttpMethod allowed =
+        path.equals("/echo") || path.equals("/burst") ? HttpMethod.POST : HttpMethod.GET;
+    if (!request.method().equals(allowed)) {
       FullHttpResponse refusal = text(context, METHOD_NOT_ALLOWED, "Use " + allowed);
       refusal.headers().set(HttpHeaderNames.ALLOW, allowed);
       context.writeAndFlush(refusal);
-    } else if (path.equals("/echo")) {
-      context.writeAndFlush(whole(OK, APPLICATION_OCTET_STREAM, request.content().retain()));
-    } else if (path.equals("/stats")) {
-      ByteBuf json = ByteBufUtil.writeUtf8(context.alloc(), stats() + "\n");
-      context.writeAndFlush(whole(OK, APPLICATION_JSON, json));
-    } else {
+    } else if (path.startsWith(BYTES)) {
       streamBytes(context, path.substring(BYTES.length()));
+    } else {
+      context.writeAndFlush(answer(context, path, request));
     }
+  }
+
+  private FullHttpResponse answer(
+      ChannelHandlerContext context, String path, FullHttpRequest request) throws IOException {
+    return switch (path) {
+      case "/echo" -> whole(OK, APPLICATION_OCTET_STREAM, request.content().retain());
+      case "/" -> document(context, HTML, monitor.livePage());
+      case "/map" -> document(context, HTML, monitor.map());
+      case "/stats" -> document(context, APPLICATION_JSON, monitor.stats());
+      case "/metrics" -> document(context, PROMETHEUS, monitor.metrics());
+      case "/burst" ->
+          burst.start()
+              ? text(context, ACCEPTED, "Watch it go back within ten seconds.")
+              : text(context, CONFLICT, "A burst is under way.");
+      default -> text(context, NOT_FOUND, "Try " + DemoServer.ROUTES);
+    };
+  }
+
+  private static FullHttpResponse document(
+      ChannelHandlerContext context, CharSequence type, String body) {
+    return whole(OK, type, ByteBufUtil.writeUtf8(context.alloc(), body));
   }
 
   private static void streamBytes(ChannelHandlerContext context, String count) {
@@ -82,27 +102,6 @@ final class DemoHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
     context.write(
         describe(new DefaultHttpResponse(HTTP_1_1, OK), APPLICATION_OCTET_STREAM, length));
     context.writeAndFlush(new HttpChunkedInput(new Alphabet(length)));
-  }
-
-  private String stats() throws IOException {
-    HeapStats stats = heap.stats();
-    return JSON.std
-        .composeString()
-        .startObject()
-        .put("name", heap.name())
-        .put("liveBlocks", stats.liveBlocks())
-        .put("liveBytes", stats.liveBytes())
-        .put("cachedBytes", stats.cachedBytes())
-        .put("metadataBytes", stats.metadataBytes())
-        .put("committedBytes", stats.committedBytes())
-        .put("limitBytes", stats.limitBytes())
-        .put("returnedBytes", stats.returnedBytes())
-        .put("allocations", stats.allocations())
-        .put("frees", stats.frees())
-        .put("failures", stats.failures())
-        .put("leaks", stats.leaks())
-        .end()
-        .finish();
   }
 
   private static FullHttpResponse text(

@@ -21,13 +21,18 @@ import java.util.concurrent.TimeUnit;
 
 /** An ordinary Netty HTTP server on loopback. One channel option makes its buffers Tarn's. */
 final class DemoServer implements AutoCloseable {
+  static final String ROUTES = "GET / (live heap map), /bytes/{n}, /stats, /metrics; POST /echo";
+
   /** A larger request body is answered with 413. */
   private static final int MAX_BODY = 64 << 20;
 
   private final EventLoopGroup loops = new MultiThreadIoEventLoopGroup(NioIoHandler.newFactory());
   private final Channel listener;
+  private final Burst burst;
 
   DemoServer(int port, NativeHeap heap, ByteBufAllocator allocator) throws IOException {
+    Monitor monitor = new Monitor(heap);
+    burst = new Burst(heap);
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
@@ -44,7 +49,7 @@ final class DemoServer implements AutoCloseable {
                             new HttpServerKeepAliveHandler(),
                             new HttpObjectAggregator(MAX_BODY),
                             new ChunkedWriteHandler(),
-                            new DemoHandler(heap));
+                            new DemoHandler(monitor, burst));
                   }
                 })
             .bind("127.0.0.1", port)
@@ -71,5 +76,6 @@ final class DemoServer implements AutoCloseable {
   @Override
   public void close() {
     loops.shutdownGracefully(50, 5000, TimeUnit.MILLISECONDS).awaitUninterruptibly();
+    burst.close();
   }
 }

@@ -80,6 +80,15 @@ class DemoTest extends WithHeap {
   }
 
   @Test
+  void burstsComeOneAtATimeAndEndWithTheServer() throws Exception {
+    var fire = to("/burst").POST(BodyPublishers.noBody()).build();
+    assertThat(client.send(fire, BodyHandlers.discarding()).statusCode()).isEqualTo(202);
+    assertThat(client.send(fire, BodyHandlers.discarding()).statusCode()).isEqualTo(409);
+    await().until(() -> heap.stats().liveBytes() >= 256 * MIB);
+    assertThat(heap.stats().committedBytes()).isLessThan(300 * MIB);
+  }
+
+  @Test
   void statsAreJson() throws Exception {
     get("/bytes/10");
     Map<String, Object> stats = JSON.std.mapFrom(get("/stats?x=1").body());
@@ -96,6 +105,7 @@ class DemoTest extends WithHeap {
     "/bytes/, 400",
     "/bytes/99999999999999999999, 400",
     "/echo, 405",
+    "/burst, 405",
     "/nothing, 404"
   })
   void badRequestsAreRefused(String path, int status) throws Exception {

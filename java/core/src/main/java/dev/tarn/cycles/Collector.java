@@ -4,6 +4,7 @@ import dev.tarn.counts.AddressQueue;
 import dev.tarn.counts.AddressQueue.Batch;
 import dev.tarn.counts.Counts;
 import dev.tarn.counts.Word;
+import dev.tarn.internal.Events;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicReference;
@@ -22,6 +23,7 @@ public final class Collector {
 
   private static final int STRIDE = 8; // a cache line each
 
+  private final String heapName;
   private final Counts counts;
   private final LongSupplier liveBytes;
   private final Epochs epochs = new Epochs();
@@ -44,7 +46,8 @@ public final class Collector {
   /** Only the control thread uses it. */
   private long nextPoll = System.nanoTime();
 
-  public Collector(Counts counts, LongSupplier liveBytes) {
+  public Collector(String heapName, Counts counts, LongSupplier liveBytes) {
+    this.heapName = heapName;
     this.counts = counts;
     this.liveBytes = liveBytes;
   }
@@ -162,7 +165,14 @@ public final class Collector {
       Thread.yield(); // hundreds of collections are under way, and one will end
     }
     try {
+      Events.Collection event = new Events.Collection();
+      event.begin();
       Outcome outcome = new Collection(counts, parked, lane, epochs.current(), full).run(batch);
+      event.heap = heapName;
+      event.full = full;
+      event.traced = outcome.captured();
+      event.freed = outcome.freed();
+      event.commit();
       totals.accumulateAndGet(outcome, Outcome::plus);
       return outcome;
     } finally {

@@ -1,8 +1,11 @@
 package dev.tarn.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -36,12 +39,10 @@ public final class NativeLibrary {
   }
 
   private static @Nullable Failure load() {
-    String platform =
-        System.getProperty("os.name").toLowerCase(Locale.ROOT)
-            + "-"
-            + System.getProperty("os.arch").replace("amd64", "x86_64");
     String directory = System.getProperty(DIRECTORY_PROPERTY, System.getProperty("java.io.tmpdir"));
-    try (InputStream library = NativeLibrary.class.getResourceAsStream(platform + "/libtarn.so")) {
+    try {
+      String platform = platform();
+      URL library = NativeLibrary.class.getResource(platform + "/libtarn.so");
       if (library == null) {
         return new Failure(
             "Tarn has no native library for "
@@ -67,12 +68,22 @@ public final class NativeLibrary {
     }
   }
 
-  private static void loadCopy(InputStream library, Path directory) throws IOException {
+  private static String platform() throws IOException {
+    String system = System.getProperty("os.name").toLowerCase(Locale.ROOT);
+    String processor = System.getProperty("os.arch").replace("amd64", "x86_64");
+    Path mappings = Path.of("/proc/self/maps");
+    boolean musl =
+        Files.exists(mappings) && Files.readString(mappings, ISO_8859_1).contains("/ld-musl-");
+    return system + "-" + processor + (musl ? "-musl" : "");
+  }
+
+  private static void loadCopy(URL library, Path directory) throws IOException {
     Path copy = Files.createTempFile(directory, "libtarn", ".so").toAbsolutePath();
     try {
       // Written in place, so that the file keeps its owner-only permissions.
-      try (OutputStream out = Files.newOutputStream(copy)) {
-        library.transferTo(out);
+      try (InputStream in = library.openStream();
+          OutputStream out = Files.newOutputStream(copy)) {
+        in.transferTo(out);
       }
       System.load(copy.toString());
     } finally {

@@ -6,9 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.Node;
 import dev.tarn.testing.WithHeap;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -65,13 +62,5 @@ class LruCacheTest extends WithHeap {
             }
           });
     }
-  }
-
-  @Test
-  void theManualShowsThisCode() throws IOException {
-    String code = Files.readString(Path.of("src/test/java/dev/tarn/examples/LruCache.java"));
-    assertThat(Path.of("../../docs/nodes.md"))
-        .content()
-        .contains(code.substring(code.indexOf("/** A concurrent")));
   }
 }

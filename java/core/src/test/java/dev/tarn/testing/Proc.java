@@ -15,6 +15,20 @@ public final class Proc {
     return status("VmRSS:") * 1024;
   }
 
+  /** The RSS of mappings that refuse huge pages: all of Tarn's, and on some kernels the stacks. */
+  public static long rssWithoutHugePages() {
+    long total = 0;
+    long last = 0;
+    for (String line : read("/proc/self/smaps").lines().toList()) {
+      if (line.startsWith("Rss:")) {
+        last = Long.parseLong(line.replaceAll("\\D", "")) * 1024;
+      } else if (line.startsWith("VmFlags:") && line.contains(" nh")) {
+        total += last;
+      }
+    }
+    return total;
+  }
+
   public static long addressSpace() {
     return status("VmSize:") * 1024;
   }

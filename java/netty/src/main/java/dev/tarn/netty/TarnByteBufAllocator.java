@@ -12,6 +12,7 @@ import io.netty.buffer.CompositeByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.util.ResourceLeakDetector;
 import io.netty.util.ResourceLeakDetector.Level;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Netty allocator whose direct buffers are blocks of a {@link NativeHeap}.
@@ -133,6 +134,19 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   /** The bytes that this allocator's live heap buffers take. */
   public long pinnedHeapMemory() {
     return arrays.pinnedHeapMemory();
+  }
+
+  /**
+   * Allocators on one heap serve the same memory. Micrometer tags an allocator by its hash code.
+   */
+  @Override
+  public int hashCode() {
+    return heap.hashCode();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TarnByteBufAllocator allocator && allocator.heap.equals(heap);
   }
 
   @Override

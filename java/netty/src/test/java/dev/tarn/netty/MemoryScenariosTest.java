@@ -4,6 +4,7 @@ import static dev.tarn.testing.Proc.MIB;
 import static dev.tarn.testing.Threads.inParallel;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import dev.tarn.NativeHeap;
@@ -147,6 +148,31 @@ class MemoryScenariosTest {
           }
           // Eight pulses that each faulted their pages in would come to 8 x 65,536.
           assertThat(faults).isLessThan(65_536 / 2);
+        });
+  }
+
+  @Test
+  void theCommittedGaugeFollowsRssThroughBurstAndIdle() throws Exception {
+    Forked.run(
+        () -> {
+          NativeHeap heap = NativeHeap.shared();
+          long others = Proc.rssWithoutHugePages();
+          Runnable compare =
+              () -> {
+                long rss = Proc.rssWithoutHugePages() - others;
+                assertThat(heap.stats().committedBytes())
+                    .isCloseTo(rss, within(Math.max(8 * MIB, rss / 10)));
+              };
+          var random = new Random(6);
+          var buffers = new ArrayList<ByteBuf>();
+          for (int step = 0; step < 8; step++) {
+            buffers.addAll(fill(64 * MIB, () -> (int) Math.pow(2, random.nextDouble(4, 21))));
+            compare.run();
+          }
+          releaseMost(buffers, random);
+          compare.run();
+          await().atMost(10, SECONDS).until(() -> heap.stats().committedBytes() < 40 * MIB);
+          await().atMost(1, SECONDS).untilAsserted(compare::run); // that purge may be under way
         });
   }
 

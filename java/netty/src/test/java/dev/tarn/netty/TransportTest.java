@@ -6,15 +6,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tarn.netty.testing.Echo;
+import dev.tarn.netty.testing.Tls;
 import dev.tarn.testing.WithHeap;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -31,18 +28,11 @@ import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.pkitesting.CertificateBuilder;
-import java.net.InetAddress;
+import io.netty.handler.ssl.SslProvider;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,122 +49,27 @@ class TransportTest extends WithHeap {
     loops.shutdownGracefully(0, 5, SECONDS).syncUninterruptibly();
   }
 
-  private static ChannelHandler initializer(Consumer<Channel> setUp) {
-    return new ChannelInitializer<>() {
-      @Override
-      protected void initChannel(Channel channel) {
-        setUp.accept(channel);
-      }
-    };
-  }
-
-  private InetSocketAddress listen(boolean epoll, Consumer<Channel> setUp) {
+  private ServerBootstrap server(boolean epoll) {
     loops =
         new MultiThreadIoEventLoopGroup(
             2, epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
-    return (InetSocketAddress)
-        new ServerBootstrap()
-            .group(loops)
-            .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
-            .childOption(ChannelOption.ALLOCATOR, allocator)
-            .childHandler(initializer(setUp))
-            .bind(InetAddress.getLoopbackAddress(), 0)
-            .syncUninterruptibly()
-            .channel()
-            .localAddress();
+    ServerBootstrap server = new ServerBootstrap().group(loops);
+    server.childOption(ChannelOption.ALLOCATOR, allocator);
+    return server.channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class);
   }
 
   @ParameterizedTest(name = "epoll {0}, TLS {1}")
   @CsvSource({"false, false", "false, true", "true, false", "true, true"})
-  void everyByteIsEchoed(boolean epoll, boolean tls) throws Exception {
-    var identity =
-        new CertificateBuilder()
-            .subject("CN=localhost")
-            .addSanDnsName("localhost")
-            .setIsCertificateAuthority(true)
-            .buildSelfSigned();
-    SslContext serverTls = SslContextBuilder.forServer(identity.toKeyManagerFactory()).build();
-    SslContext clientTls =
-        SslContextBuilder.forClient().trustManager(identity.getCertificate()).build();
-    InetSocketAddress address =
-        listen(
-            epoll,
-            channel -> {
-              if (tls) {
-                channel.pipeline().addLast(serverTls.newHandler(allocator));
-              }
-              channel
-                  .pipeline()
-                  .addLast(
-                      new ChannelInboundHandlerAdapter() {
-                        @Override
-                        public void channelRead(ChannelHandlerContext context, Object message) {
-                          context.writeAndFlush(message);
-                        }
-                      });
-            });
-
-    inParallel(
-        3,
-        client -> {
-          var random = new Random(client);
-          byte[] sent = new byte[8 << 20];
-          random.nextBytes(sent);
-          var received = new Receiver(sent.length);
-          Channel channel =
-              new Bootstrap()
-                  .group(loops)
-                  .channel(epoll ? EpollSocketChannel.class : NioSocketChannel.class)
-                  .option(ChannelOption.ALLOCATOR, allocator)
-                  .handler(
-                      initializer(
-                          each -> {
-                            if (tls) {
-                              each.pipeline()
-                                  .addLast(
-                                      clientTls.newHandler(
-                                          allocator, "localhost", address.getPort()));
-                            }
-                            each.pipeline().addLast(received);
-                          }))
-                  .connect(address)
-                  .sync()
-                  .channel();
-          for (int done = 0; done < sent.length; ) {
-            int length = Math.min(sent.length - done, random.nextInt(1 << random.nextInt(20)));
-            channel.write(allocator.buffer().writeBytes(sent, done, length));
-            done += length;
-            if (done == sent.length || random.nextInt(8) == 0) {
-              channel.flush(); // of several buffers at a time, so that writes gather
-            }
-          }
-          assertThat(Arrays.mismatch(received.all.get(60, SECONDS), sent)).isEqualTo(-1);
-          channel.close().sync();
-        });
+  void everyByteIsEchoed(boolean epoll, boolean secure) throws Exception {
+    ServerBootstrap server = server(epoll);
+    Bootstrap client =
+        new Bootstrap()
+            .group(loops)
+            .channel(epoll ? EpollSocketChannel.class : NioSocketChannel.class);
+    client.option(ChannelOption.ALLOCATOR, allocator);
+    Tls tls = Tls.by(SslProvider.JDK);
+    Echo.exchange(server, secure ? tls::accept : _ -> {}, client, secure ? tls::connect : _ -> {});
     assertThat(heap.stats().allocations()).isGreaterThan(1000);
-  }
-
-  private static final class Receiver extends SimpleChannelInboundHandler<ByteBuf> {
-    final CompletableFuture<byte[]> all = new CompletableFuture<>();
-    private final ByteBuffer bytes;
-
-    Receiver(int length) {
-      bytes = ByteBuffer.allocate(length);
-    }
-
-    @Override
-    protected void channelRead0(ChannelHandlerContext context, ByteBuf message) {
-      assertThat(message.alloc()).isInstanceOf(TarnByteBufAllocator.class);
-      bytes.put(message.nioBuffer());
-      if (!bytes.hasRemaining()) {
-        all.complete(bytes.array());
-      }
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-      all.completeExceptionally(cause);
-    }
   }
 
   @Test // scenario 11
@@ -182,8 +77,8 @@ class TransportTest extends WithHeap {
     int length = 256 * 1024;
     var served = new AtomicInteger();
     InetSocketAddress address =
-        listen(
-            false,
+        Echo.listen(
+            server(false),
             channel ->
                 channel
                     .pipeline()

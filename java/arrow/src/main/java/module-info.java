@@ -1,0 +1,10 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Apache Arrow buffers on Tarn. */
+@NullMarked
+module dev.tarn.arrow {
+  requires transitive dev.tarn;
+  requires transitive org.apache.arrow.memory.core;
+
+  exports dev.tarn.arrow;
+}

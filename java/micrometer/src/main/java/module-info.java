@@ -1,0 +1,11 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Micrometer meters for Tarn's heaps. */
+@NullMarked
+@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"}) // Micrometer is one
+module dev.tarn.micrometer {
+  requires transitive dev.tarn;
+  requires transitive micrometer.core;
+
+  exports dev.tarn.micrometer;
+}

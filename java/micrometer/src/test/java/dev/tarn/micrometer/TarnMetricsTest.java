@@ -1,0 +1,83 @@
+package dev.tarn.micrometer;
+
+import static dev.tarn.testing.Threads.onAnotherThread;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tarn.Buffer;
+import dev.tarn.HeapExhaustedError;
+import dev.tarn.Node;
+import dev.tarn.netty.TarnByteBufAllocator;
+import dev.tarn.testing.WithHeap;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.netty4.NettyAllocatorMetrics;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class TarnMetricsTest extends WithHeap {
+  private final MeterRegistry registry = new SimpleMeterRegistry();
+
+  private double value(String name) {
+    return registry.get(name).meter().measure().iterator().next().getValue();
+  }
+
+  @Test
+  void metersFollowTheHeapEvenIfNobodyKeepsTheBinder() throws Exception {
+    new TarnMetrics(heap).bindTo(registry);
+    System.gc();
+    List<Buffer> buffers = Stream.generate(() -> heap.allocate(1024)).limit(1000).toList();
+    onAnotherThread(() -> buffers.subList(100, 1000).forEach(Buffer::close));
+    try (Node loop = heap.newNode(1, 0)) {
+      loop.store(0, loop);
+      assertThat(value("tarn.nodes.live")).isOne();
+    }
+    heap.collect();
+    assertThatThrownBy(() -> heap.allocate(1L << 40)).isInstanceOf(HeapExhaustedError.class);
+    assertThat(value("tarn.memory.cached")).isGreaterThan(800 * 1024);
+    heap.trim();
+
+    assertThat(value("tarn.memory.live"))
+        .isEqualTo(102_400)
+        .isEqualTo(value("netty.allocator.memory.pinned"));
+    assertThat(value("tarn.memory.committed"))
+        .isEqualTo(value("netty.allocator.memory.used") + value("tarn.memory.metadata"));
+    assertThat(value("tarn.memory.limit")).isEqualTo((double) heap.stats().limitBytes());
+    assertThat(value("tarn.memory.returned")).isGreaterThan(800 * 1024);
+    assertThat(value("tarn.blocks.live")).isEqualTo(100);
+    assertThat(value("tarn.allocations")).isEqualTo(1000);
+    assertThat(value("tarn.frees.remote")).isEqualTo(900);
+    assertThat(value("tarn.chunks.orphaned")).isPositive();
+    assertThat(List.of(value("tarn.failures"), value("tarn.nodes.collected"))).containsOnly(1.0);
+    assertThat(registry.get("tarn.collection").tag("heap", "test").functionTimers())
+        .hasSize(3)
+        .allMatch(timer -> timer.count() > 0 && timer.totalTime(SECONDS) > 0);
+    buffers.subList(0, 100).forEach(Buffer::close);
+  }
+
+  @Test
+  void nettysNamesAndTagsAreThoseOfMicrometersOwnBinder() {
+    var stock = new SimpleMeterRegistry();
+    new NettyAllocatorMetrics(new TarnByteBufAllocator(heap)).bindTo(stock);
+    Meter.Id expected =
+        stock.get("netty.allocator.memory.used").tag("memory.type", "direct").meter().getId();
+    new TarnMetrics(heap).bindTo(registry);
+    Meter.Id used = registry.get("netty.allocator.memory.used").meter().getId();
+    assertThat(used).isEqualTo(expected);
+    assertThat(used.getBaseUnit()).isEqualTo(expected.getBaseUnit());
+    assertThat(registry.get("netty.allocator.memory.pinned").meter().getId().getTags())
+        .isEqualTo(expected.getTags());
+  }
+
+  @Test
+  void closingRemovesTheMeters() {
+    try (var metrics = new TarnMetrics(heap)) {
+      metrics.bindTo(registry);
+      assertThat(registry.getMeters()).isNotEmpty();
+    }
+    assertThat(registry.getMeters()).isEmpty();
+  }
+}
