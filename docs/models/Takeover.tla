@@ -1,6 +1,6 @@
 ------------------------------ MODULE Takeover ------------------------------
 (* A trimmer empties another thread's stacks, as native/src/gate.h and       *)
-(* takeover.c implement it. The owner's stores pass through a store buffer,  *)
+(* trim.c implement it.     The owner's stores pass through a store buffer,  *)
 (* so its load of the gate may overtake its store to busy, as on x86.        *)
 (* membarrier drains that buffer; in fenced mode the owner drains it itself. *)
 EXTENDS Naturals, Sequences

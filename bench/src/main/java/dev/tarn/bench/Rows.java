@@ -20,6 +20,9 @@ final class Rows {
   static List<Row> all() {
     Rows all = new Rows();
     all.byteBufs();
+    all.beyondTheUsual();
+    all.accesses();
+    all.blocks();
     all.arenas();
     all.nodes();
     return all.rows;
@@ -50,6 +53,76 @@ final class Rows {
     rows.add(
         new Row(
             "bytebuf " + name, "ByteBufBench." + method, Allocators.NAMES, pattern, live, kind, 1));
+  }
+
+  /** Sizes, thread counts and growth that the allocator was not tuned on. */
+  private void beyondTheUsual() {
+    for (int size : List.of(16, (4 << 20) + 1, 32 << 20)) {
+      extra(size + " B", "pair", "" + size, 1, 1);
+    }
+    for (int threads : List.of(2, 16)) {
+      extra(threads + " threads lognormal 8192 live", "mixed", "lognormal", 8192, threads);
+    }
+    for (int size : List.of(6000, 64 << 20)) {
+      extra("grown to " + size + " B", "grow", "" + size, 1, 1);
+    }
+  }
+
+  private void extra(String name, String method, String pattern, int live, int threads) {
+    rows.add(
+        new Row(
+            "held-out " + name,
+            "ByteBufBench." + method,
+            Allocators.NAMES,
+            pattern,
+            live,
+            EVENT_LOOP,
+            threads));
+  }
+
+  private void accesses() {
+    for (String method :
+        List.of(
+            "getByte",
+            "getLong",
+            "setShort",
+            "writeAndReadInt",
+            "copyArray",
+            "copyBuffer",
+            "indexOf",
+            "forEachByte",
+            "setZero",
+            "utf8",
+            "slice",
+            "composite",
+            "nioView")) {
+      rows.add(
+          new Row(
+              "access " + method + " 1024 B",
+              "AccessBench." + method,
+              Allocators.NAMES,
+              "1",
+              1024,
+              EVENT_LOOP,
+              1));
+    }
+  }
+
+  private void blocks() {
+    List<String> contenders = List.of("tarn", "libc");
+    for (String method : List.of("raw", "uninitialized", "zeroed")) {
+      String name = "block " + (method.equals("raw") ? method : method + " Buffer");
+      rows.add(new Row(name + " 300 B", "BlockBench." + method, contenders, "300", 1, PLAIN, 1));
+      rows.add(
+          new Row(
+              name + " lognormal 8192 live",
+              "BlockBench." + method,
+              contenders,
+              "lognormal",
+              8192,
+              PLAIN,
+              1));
+    }
   }
 
   private void arenas() {

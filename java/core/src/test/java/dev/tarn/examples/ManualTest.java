@@ -1,0 +1,83 @@
+package dev.tarn.examples;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.Buffer;
+import dev.tarn.NativeHeap;
+import dev.tarn.Node;
+import dev.tarn.WeakNode;
+import dev.tarn.testing.WithHeap;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ManualTest extends WithHeap {
+  private static final Path ROOT = Path.of("../..");
+  private static final Pattern JAVA_BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
+
+  private static String squeezed(String code) {
+    return code.replaceAll("\\s", "");
+  }
+
+  private static List<String> read(String folder, String glob) throws IOException {
+    var matcher = ROOT.getFileSystem().getPathMatcher("glob:" + glob);
+    var texts = new ArrayList<String>();
+    try (Stream<Path> files = Files.walk(ROOT.resolve(folder))) {
+      for (Path file : files.filter(matcher::matches).toList()) {
+        texts.add(Files.readString(file));
+      }
+    }
+    return texts;
+  }
+
+  /** scripts/check-consumer runs the README's. */
+  @Test
+  void everyJavaSnippetInTheManualIsPartOfATest() throws IOException {
+    String tests = squeezed(String.join("", read("java", "**/src/test/**.java")));
+    List<String> snippets =
+        read("docs", "**.md").stream()
+            .flatMap(page -> JAVA_BLOCK.matcher(page).results())
+            .map(found -> found.group(1))
+            .toList();
+    assertThat(snippets)
+        .hasSizeGreaterThan(5)
+        .allMatch(snippet -> tests.contains(squeezed(snippet)));
+  }
+
+  @Test
+  void heaps() {
+    String result;
+    try (NativeHeap heap = NativeHeap.builder().name("io").limit("512m").build();
+        Buffer buffer = heap.allocate(4096);
+        Arena arena = heap.confinedArena()) {
+      buffer.setLong(0, 42);
+      MemorySegment same = buffer.segment(arena);
+      MemorySegment text = arena.allocateFrom("tarn");
+      result = same.get(JAVA_LONG, 0) + text.getString(0);
+    }
+    assertThat(result).isEqualTo("42tarn");
+  }
+
+  @Test
+  void nodes() {
+    WeakNode weak;
+    try (Node a = heap.newNode(1, 8);
+        Node b = heap.newNode(1, 8)) {
+      a.store(0, b);
+      b.store(0, a); // a cycle
+      weak = a.weak();
+    }
+    heap.collect(); // or just wait
+    Node gone = weak.upgrade(); // null
+    weak.close();
+    assertThat(gone).isNull();
+  }
+}
