@@ -270,7 +270,7 @@
               <fork>true</fork>
               <failOnWarning>true</failOnWarning>
               <compilerArgs>
-                <arg>-Xlint:all,-restricted,-processing,-classfile,-try</arg>
+                <arg>-Xlint:all,-restricted,-processing,-classfile,-try,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.comp=ALL-UNNAMED</arg>

@@ -227,6 +227,7 @@ class NodeTest extends WithHeap {
   }
 
   @Test
+  @SuppressWarnings("ThreadPriorityCheck") // a pure spin would crawl on one core
   void operationsThatRaceWithTheHandlesCloseStayExact() throws Exception {
     try (Node target = heap.newNode(1, 8)) {
       for (int round = 0; round < 20; round++) {

@@ -8,6 +8,7 @@ import dev.tarn.internal.Events;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -162,7 +163,7 @@ public final class Collector {
     }
     Integer lane;
     while ((lane = lanes.poll()) == null) {
-      Thread.yield(); // hundreds of collections are under way, and one will end
+      LockSupport.parkNanos(100_000); // hundreds of collections are under way, and one will end
     }
     try {
       Events.Collection event = new Events.Collection();

@@ -21,6 +21,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.Random;
@@ -62,7 +63,7 @@ class GrpcTest extends WithHeap {
                     }))
             .build();
     NettyServerBuilder serverBuilder =
-        NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0));
+        NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     serverBuilder.withChildOption(ChannelOption.ALLOCATOR, allocator);
     Server server = serverBuilder.addService(service).build().start();
     NettyChannelBuilder channelBuilder =

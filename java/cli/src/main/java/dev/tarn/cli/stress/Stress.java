@@ -17,6 +17,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -112,7 +113,7 @@ public final class Stress {
         } else if (choice == 64) {
           blocks.useArena(random);
         } else if (choice == 65 && Thread.currentThread().isVirtual()) {
-          Thread.yield(); // perhaps to another carrier
+          LockSupport.parkNanos(1); // it may go on on another carrier
         } else {
           (choice < 128 ? shared : own).put(blocks.allocate(random), random);
         }
