@@ -245,8 +245,6 @@
             <version>3.12.0</version>
             <configuration>
               <doclint>all,-missing</doclint>
-              <excludePackageNames>dev.tarn.bindings:dev.tarn.internal:dev.tarn.counts:dev.tarn.cycles</excludePackageNames>
-              <legacyMode>true</legacyMode>
             </configuration>
             <executions>
               <execution>

@@ -7,7 +7,7 @@ module dev.tarn {
   requires jdk.jfr;
   requires jdk.management;
   requires org.slf4j;
-  requires static transitive org.jspecify;
+  requires static org.jspecify;
 
   exports dev.tarn;
   exports dev.tarn.internal to

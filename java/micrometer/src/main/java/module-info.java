@@ -6,6 +6,7 @@ import org.jspecify.annotations.NullMarked;
 module dev.tarn.micrometer {
   requires transitive dev.tarn;
   requires transitive micrometer.core;
+  requires static org.jspecify;
 
   exports dev.tarn.micrometer;
 }

@@ -6,6 +6,7 @@ module dev.tarn.netty {
   requires transitive dev.tarn;
   requires transitive io.netty.buffer;
   requires transitive io.netty.common;
+  requires static org.jspecify;
 
   exports dev.tarn.netty;
 }

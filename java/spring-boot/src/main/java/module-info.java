@@ -10,6 +10,7 @@ open module dev.tarn.spring {
   requires spring.boot.autoconfigure;
   requires spring.context;
   requires spring.core;
+  requires static org.jspecify;
   requires static io.netty.transport;
   requires static reactor.netty.core;
   requires static reactor.netty.http;

@@ -146,12 +146,11 @@ final class Governor {
   }
 
   private long trim(boolean aged, long maxBytes) {
-    Events.Trim event = new Events.Trim();
-    event.begin();
-    event.heap = name;
-    event.background = aged;
-    event.returned = heap.trim(aged ? tarn_h.TARN_TRIM_AGED() : tarn_h.TARN_TRIM_NOW(), maxBytes);
-    event.commit();
-    return event.returned;
+    Events.Trim event = Events.beginTrim();
+    long purged = heap.trim(aged ? tarn_h.TARN_TRIM_AGED() : tarn_h.TARN_TRIM_NOW(), maxBytes);
+    if (event != null) {
+      event.finish(name, aged, purged);
+    }
+    return purged;
   }
 }

@@ -130,11 +130,7 @@ final class LeakSampler {
                 total,
                 site);
           }
-          Events.Leak event = new Events.Leak();
-          event.heap = heapName;
-          event.handles = count;
-          event.site = site;
-          event.commit();
+          Events.leak(heapName, count, site);
           leaks.addAndGet(count);
         });
   }

@@ -32,13 +32,7 @@ public final class Node extends NativeBytes {
 
   /** Returns a handle that does not keep the node alive. */
   public WeakNode weak() {
-    enter();
-    try {
-      space.counts.retainWeak(header);
-    } finally {
-      exit();
-    }
-    return new WeakNode(space, header);
+    return WeakNode.from(this, space, header);
   }
 
   /** Returns a cursor on this node, for the calling thread. */

@@ -110,12 +110,7 @@ final class Refusals {
                         + " vm.max_map_count and vm.overcommit_memory"
                     : "Release buffers or raise the limit (-Dtarn.limit for the shared heap)"));
     failures.incrementAndGet();
-    Events.LimitFailure event = new Events.LimitFailure();
-    event.heap = name;
-    event.request = size;
-    event.live = stats.liveBytes();
-    event.limit = limit;
-    event.commit();
+    Events.limitFailure(name, size, stats.liveBytes(), limit);
     if (!IN_LISTENER.isBound()) {
       ScopedValue.where(IN_LISTENER, true).run(() -> listeners.forEach(each -> tell(each, error)));
     }

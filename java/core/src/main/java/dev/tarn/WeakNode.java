@@ -10,19 +10,23 @@ public final class WeakNode extends Handle {
   private final NodeSpace space;
   private final long header;
 
-  /** Takes over a weak count on {@code header}. */
-  WeakNode(NodeSpace space, long header) {
+  private WeakNode(NodeSpace space, long header) {
     this.space = space;
     this.header = header;
   }
 
   /** Returns another weak handle on the same node, living or dead. */
   public WeakNode share() {
-    enter();
+    return from(this, space, header);
+  }
+
+  /** {@code source} is a strong or weak handle on {@code header}. */
+  static WeakNode from(Handle source, NodeSpace space, long header) {
+    source.enter();
     try {
       space.counts.retainWeak(header);
     } finally {
-      exit();
+      source.exit();
     }
     return new WeakNode(space, header);
   }

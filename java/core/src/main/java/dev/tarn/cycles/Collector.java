@@ -166,14 +166,11 @@ public final class Collector {
       LockSupport.parkNanos(100_000); // hundreds of collections are under way, and one will end
     }
     try {
-      Events.Collection event = new Events.Collection();
-      event.begin();
+      Events.Collection event = Events.beginCollection();
       Outcome outcome = new Collection(counts, parked, lane, epochs.current(), full).run(batch);
-      event.heap = heapName;
-      event.full = full;
-      event.traced = outcome.captured();
-      event.freed = outcome.freed();
-      event.commit();
+      if (event != null) {
+        event.finish(heapName, full, outcome.captured(), outcome.freed());
+      }
       totals.accumulateAndGet(outcome, Outcome::plus);
       return outcome;
     } finally {

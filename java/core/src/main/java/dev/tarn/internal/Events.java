@@ -3,18 +3,60 @@ package dev.tarn.internal;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Event;
+import jdk.jfr.FlightRecorder;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
+import org.jspecify.annotations.Nullable;
 
-/** Tarn's Flight Recorder events. */
+/**
+ * Tarn's Flight Recorder events. The first use of an event class sets the recorder up, which takes
+ * about 100 ms, so none is used until something else has done that.
+ */
 public final class Events {
   private Events() {}
+
+  public static @Nullable Trim beginTrim() {
+    return FlightRecorder.isInitialized() ? begun(new Trim()) : null;
+  }
+
+  public static @Nullable Collection beginCollection() {
+    return FlightRecorder.isInitialized() ? begun(new Collection()) : null;
+  }
+
+  private static <E extends Event> E begun(E event) {
+    event.begin();
+    return event;
+  }
+
+  public static void limitFailure(String heap, long request, long live, long limit) {
+    if (FlightRecorder.isInitialized()) {
+      LimitFailure event = new LimitFailure();
+      event.request = request;
+      event.live = live;
+      event.limit = limit;
+      event.commitFor(heap);
+    }
+  }
+
+  public static void leak(String heap, long handles, String site) {
+    if (FlightRecorder.isInitialized()) {
+      Leak event = new Leak();
+      event.handles = handles;
+      event.site = site;
+      event.commitFor(heap);
+    }
+  }
 
   @Category("Tarn")
   abstract static class HeapEvent extends Event {
     @Label("Heap")
-    public String heap = "";
+    String heap = "";
+
+    final void commitFor(String name) {
+      heap = name;
+      commit();
+    }
   }
 
   @Name("dev.tarn.Trim")
@@ -22,11 +64,17 @@ public final class Events {
   @StackTrace(false)
   public static final class Trim extends HeapEvent {
     @Label("Background")
-    public boolean background;
+    boolean background;
 
     @Label("Returned")
     @DataAmount
-    public long returned;
+    long returned;
+
+    public void finish(String heap, boolean background, long returned) {
+      this.background = background;
+      this.returned = returned;
+      commitFor(heap);
+    }
   }
 
   @Name("dev.tarn.Collection")
@@ -34,39 +82,46 @@ public final class Events {
   @StackTrace(false)
   public static final class Collection extends HeapEvent {
     @Label("Full")
-    public boolean full;
+    boolean full;
 
     @Label("Traced Nodes")
-    public long traced;
+    long traced;
 
     @Label("Freed Nodes")
-    public long freed;
+    long freed;
+
+    public void finish(String heap, boolean full, long traced, long freed) {
+      this.full = full;
+      this.traced = traced;
+      this.freed = freed;
+      commitFor(heap);
+    }
   }
 
   @Name("dev.tarn.LimitFailure")
   @Label("Limit Failure")
-  public static final class LimitFailure extends HeapEvent {
+  static final class LimitFailure extends HeapEvent {
     @Label("Request")
     @DataAmount
-    public long request;
+    long request;
 
     @Label("Live")
     @DataAmount
-    public long live;
+    long live;
 
     @Label("Limit")
     @DataAmount
-    public long limit;
+    long limit;
   }
 
   @Name("dev.tarn.Leak")
   @Label("Leak")
   @StackTrace(false)
-  public static final class Leak extends HeapEvent {
+  static final class Leak extends HeapEvent {
     @Label("Handles")
-    public long handles;
+    long handles;
 
     @Label("Allocation Site")
-    public String site = "";
+    String site = "";
   }
 }
