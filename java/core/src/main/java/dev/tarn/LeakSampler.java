@@ -66,6 +66,10 @@ final class LeakSampler {
     return leaks.get();
   }
 
+  boolean isArmed() {
+    return armed;
+  }
+
   @Nullable LeakWatch offer(String kind) {
     return armed ? pick(kind) : null;
   }

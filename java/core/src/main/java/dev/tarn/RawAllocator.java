@@ -119,6 +119,11 @@ public final class RawAllocator {
     return sampler.offer(kind);
   }
 
+  /** Whether {@link #watch} might return a watch just now. Under load it mostly does not. */
+  public boolean isWatching() {
+    return sampler.isArmed();
+  }
+
   private long allocateSlowly(long size, long alignment, int flags) {
     long address = tarn_h.tarn_allocate(heap, size, alignment, flags, governor.ceiling());
     if (address < 0) {

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tarn.internal.Memory;
 import io.netty.buffer.ByteBuf;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 
@@ -152,18 +153,20 @@ abstract class AddressedByteBuf extends CountedByteBuf {
       return super.indexOf(fromIndex, toIndex, value);
     }
     checkIndex(fromIndex, toIndex - fromIndex);
+    MemorySegment bytes = ALL.asSlice(address + fromIndex, toIndex - fromIndex);
+    int length = toIndex - fromIndex;
     long pattern = (value & 0xffL) * EVERY_BYTE;
-    int index = fromIndex;
-    for (; index < toIndex - 7; index += Long.BYTES) {
-      long word = _getLongLE(index) ^ pattern;
+    int offset = 0;
+    for (; offset < length - 7; offset += Long.BYTES) {
+      long word = bytes.get(LONG_LE, offset) ^ pattern;
       long zeros = (word - EVERY_BYTE) & ~word & (EVERY_BYTE << 7);
       if (zeros != 0) {
-        return index + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
+        return fromIndex + offset + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
       }
     }
-    for (; index < toIndex; index++) {
-      if (_getByte(index) == value) {
-        return index;
+    for (; offset < length; offset++) {
+      if (bytes.get(JAVA_BYTE, offset) == value) {
+        return fromIndex + offset;
       }
     }
     return -1;

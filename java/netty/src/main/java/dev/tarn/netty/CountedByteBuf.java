@@ -18,7 +18,7 @@ abstract class CountedByteBuf extends AbstractByteBuf {
           MethodHandles.lookup(), "extra", VarHandle.class, CountedByteBuf.class, int.class);
 
   /** The count less one, so that a new buffer needs no store. Once -1, it never changes. */
-  private volatile int extra;
+  private int extra;
 
   CountedByteBuf(int maxCapacity) {
     super(maxCapacity);
@@ -27,6 +27,11 @@ abstract class CountedByteBuf extends AbstractByteBuf {
   /** Called once, by the release that ends the count. */
   abstract void deallocate();
 
+  /**
+   * A plain read, as Netty's own check of a buffer's accessibility is: Netty calls this before
+   * every access, and a volatile read would make loops over a buffer ten times slower. So a loop
+   * that waits for another thread's release must pause, if only by {@link Thread#onSpinWait}.
+   */
   @Override
   public final int refCnt() {
     return extra + 1;
@@ -45,7 +50,7 @@ abstract class CountedByteBuf extends AbstractByteBuf {
       if (seen < 0 || seen >= Integer.MAX_VALUE - increment) {
         throw new IllegalReferenceCountException(seen + 1, increment);
       }
-      if (EXTRA.weakCompareAndSet(this, seen, seen + increment)) {
+      if (EXTRA.compareAndSet(this, seen, seen + increment)) {
         return this;
       }
     }
@@ -64,7 +69,7 @@ abstract class CountedByteBuf extends AbstractByteBuf {
       if (seen < decrement - 1) {
         throw new IllegalReferenceCountException(seen + 1, -decrement);
       }
-      if (EXTRA.weakCompareAndSet(this, seen, seen - decrement)) {
+      if (EXTRA.compareAndSet(this, seen, seen - decrement)) {
         if (seen < decrement) {
           deallocate();
         }

@@ -1,5 +1,6 @@
 package dev.tarn.netty;
 
+import static dev.tarn.testing.Proc.MIB;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -45,6 +46,20 @@ class LeakTest {
                 "1 live block",
                 mode == LeakTracking.FULL ? "LeakTest.forgetsToRelease" : "LeakTracking.FULL");
       }
+    }
+  }
+
+  @Test
+  void aFailedAllocationIsNoLeak() {
+    try (NativeHeap heap =
+        NativeHeap.builder().limit(MIB).leakTracking(LeakTracking.FULL).build()) {
+      var allocator = new TarnByteBufAllocator(heap);
+      assertThatThrownBy(() -> allocator.directBuffer(2 << 20))
+          .isInstanceOf(OutOfMemoryError.class);
+      forgetsToRelease(allocator);
+      System.gc();
+      await().until(() -> heap.stats().leaks() > 0);
+      await().during(1, SECONDS).until(() -> heap.stats().leaks() == 1);
     }
   }
 
