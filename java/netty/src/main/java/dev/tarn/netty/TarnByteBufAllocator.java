@@ -67,16 +67,16 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
 
   @Override
   protected ByteBuf newDirectBuffer(int initialCapacity, int maxCapacity) {
+    long address = raw.allocate(initialCapacity);
     Level level = ResourceLeakDetector.getLevel();
     if (level == Level.DISABLED || (level == Level.SIMPLE && !raw.isWatching())) {
-      return new TarnByteBuf(
-          unwatched, raw.allocate(initialCapacity), initialCapacity, maxCapacity);
+      return new TarnByteBuf(unwatched, address, initialCapacity, maxCapacity);
     }
-    return newTrackedBuffer(level, initialCapacity, maxCapacity);
+    return newTrackedBuffer(level, address, initialCapacity, maxCapacity);
   }
 
-  private ByteBuf newTrackedBuffer(Level level, int initialCapacity, int maxCapacity) {
-    long address = raw.allocate(initialCapacity);
+  private ByteBuf newTrackedBuffer(
+      Level level, long address, int initialCapacity, int maxCapacity) {
     LeakWatch watch = level == Level.SIMPLE ? raw.watch("ByteBuf") : null;
     Origin origin = watch == null ? unwatched : new Origin(this, raw, watch);
     ByteBuf buffer = new TarnByteBuf(origin, address, initialCapacity, maxCapacity);
