@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,33 +49,27 @@ final class LeakSampler {
   /** Only the control thread uses it. */
   private final Map<String, Long> leaksBySite = new HashMap<>();
 
-  /** Benign race: a stale read makes or misses an offer, and {@link #leftInBatch} decides. */
-  private boolean armed;
+  private final Consumer<Boolean> setArmed;
 
   /** One offer in this many is picked. */
   private volatile int odds = MIN_ODDS;
 
   private volatile long lastRearmed = System.nanoTime();
 
-  LeakSampler(String heapName, LeakTracking mode) {
+  /** The caller keeps the armed flag, where its fast path finds it in one load. */
+  LeakSampler(String heapName, LeakTracking mode, Consumer<Boolean> setArmed) {
+    this.setArmed = setArmed;
     this.heapName = heapName;
     watchAll = mode == LeakTracking.FULL;
-    armed = mode != LeakTracking.OFF;
+    setArmed.accept(mode != LeakTracking.OFF);
   }
 
   long leaks() {
     return leaks.get();
   }
 
-  boolean isArmed() {
-    return armed;
-  }
-
+  /** Call it while armed. */
   @Nullable LeakWatch offer(String kind) {
-    return armed ? pick(kind) : null;
-  }
-
-  private @Nullable LeakWatch pick(String kind) {
     if (!watchAll) {
       if (ThreadLocalRandom.current().nextInt(odds) != 0) {
         return null;
@@ -84,7 +79,7 @@ final class LeakSampler {
         return null;
       }
       if (left == 0) {
-        armed = false;
+        setArmed.accept(false);
         ControlThread.after(PAUSE, this::rearm);
       }
     }
@@ -99,7 +94,7 @@ final class LeakSampler {
     long now = System.nanoTime();
     odds = Math.clamp(odds * 2L * PAUSE.toNanos() / (now - lastRearmed), MIN_ODDS, MAX_ODDS);
     lastRearmed = now;
-    armed = true; // before the refill, which lets the next batch's last pick disarm
+    setArmed.accept(true); // before the refill, which lets the next batch's last pick disarm
     leftInBatch.set(BATCH);
   }
 

@@ -33,8 +33,6 @@ public final class NativeHeap implements AutoCloseable {
   private final NativeHandles handles;
   private final Governor governor;
   private final Refusals refusals;
-  private final LeakSampler sampler;
-  private final @Nullable BlockTracer tracer;
   private final RawAllocator raw;
 
   private final Object lifecycle = new Object();
@@ -51,9 +49,7 @@ public final class NativeHeap implements AutoCloseable {
     refusals = new Refusals(name, handles, limit);
     long handle = refusals.opened(handles.blockHeap());
     governor = new Governor(name, handles, limit);
-    sampler = new LeakSampler(name, leakTracking);
-    tracer = leakTracking == LeakTracking.FULL ? new BlockTracer(handle) : null;
-    raw = new RawAllocator(handle, this, governor, refusals, sampler, tracer);
+    raw = new RawAllocator(handle, this, governor, refusals, leakTracking);
     LOG.debug("Opened heap '{}': limit {} bytes, leak tracking {}", name, limit, leakTracking);
   }
 
@@ -117,7 +113,7 @@ public final class NativeHeap implements AutoCloseable {
   }
 
   private Buffer wrap(long address, long size) {
-    LeakWatch watch = sampler.offer("Buffer");
+    LeakWatch watch = raw.watch("Buffer");
     return new Buffer(raw, address, size, watch);
   }
 
@@ -162,7 +158,9 @@ public final class NativeHeap implements AutoCloseable {
         long headers = refusals.opened(handles.openNodeHeap());
         space =
             new NodeSpace(
-                this, handles, new RawAllocator(headers, this, governor, refusals, sampler, null));
+                this,
+                handles,
+                new RawAllocator(headers, this, governor, refusals, LeakTracking.OFF));
         nodes = space;
         startTicking();
       }
@@ -214,7 +212,7 @@ public final class NativeHeap implements AutoCloseable {
         total.returnedBytes(),
         total.purges(),
         refusals.failures(),
-        sampler.leaks(),
+        raw.sampler.leaks(),
         total.remoteFrees(),
         total.orphans(),
         total.adoptions(),
@@ -243,8 +241,8 @@ public final class NativeHeap implements AutoCloseable {
         + stats.liveBytes()
         + " bytes"
         + (stats.liveNodes() > 0 ? " and " + stats.liveNodes() + " live node(s)" : "")
-        + (tracer != null
-            ? tracer.describe()
+        + (raw.tracer != null
+            ? raw.tracer.describe()
             : ". To see where they were allocated, build it with LeakTracking.FULL"
                 + " (-Dtarn.leakTracking=full for the shared heap)");
   }
@@ -323,7 +321,7 @@ public final class NativeHeap implements AutoCloseable {
   }
 
   private void tick() {
-    sampler.report();
+    raw.sampler.report();
     if (!stopTickingIfGone()) {
       governor.tick();
     }

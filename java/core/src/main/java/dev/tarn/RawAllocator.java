@@ -23,24 +23,22 @@ public final class RawAllocator {
   private final NativeHeap owner;
   private final Governor governor;
   private final Refusals refusals;
-  private final LeakSampler sampler;
-  private final @Nullable BlockTracer tracer;
+  final LeakSampler sampler;
+  final @Nullable BlockTracer tracer;
+
+  /** Benign race: a stale read makes or misses an offer, and the sampler decides. */
+  private boolean watching;
 
   RawAllocator(
-      long heap,
-      NativeHeap owner,
-      Governor governor,
-      Refusals refusals,
-      LeakSampler sampler,
-      @Nullable BlockTracer tracer) {
+      long heap, NativeHeap owner, Governor governor, Refusals refusals, LeakTracking tracking) {
+    sampler = new LeakSampler(owner.name(), tracking, armed -> watching = armed);
+    tracer = tracking == LeakTracking.FULL ? new BlockTracer(heap) : null;
     // Tracing is done on the slow paths, so that the fast ones need not ask about it.
     this.fastHeap = tracer == null ? heap : NO_FAST_PATH;
     this.heap = heap;
     this.owner = owner;
     this.governor = governor;
     this.refusals = refusals;
-    this.sampler = sampler;
-    this.tracer = tracer;
   }
 
   /**
@@ -116,12 +114,12 @@ public final class RawAllocator {
    * answer is null. Otherwise keep the watch in the handle alone, and close it with the handle.
    */
   public @Nullable LeakWatch watch(String kind) {
-    return sampler.offer(kind);
+    return watching ? sampler.offer(kind) : null;
   }
 
   /** Whether {@link #watch} might return a watch just now. Under load it mostly does not. */
   public boolean isWatching() {
-    return sampler.isArmed();
+    return watching;
   }
 
   private long allocateSlowly(long size, long alignment, int flags) {
