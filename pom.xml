@@ -268,7 +268,8 @@
               <fork>true</fork>
               <failOnWarning>true</failOnWarning>
               <compilerArgs>
-                <arg>-Xlint:all,-restricted,-processing,-classfile,-try,-path</arg>
+                <!-- exports would have every user of the modules compile against JSpecify. -->
+                <arg>-Xlint:all,-restricted,-processing,-classfile,-try,-path,-exports</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.comp=ALL-UNNAMED</arg>
