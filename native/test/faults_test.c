@@ -119,6 +119,9 @@ static int run_case(void) {
 int main(void) {
   for (unsigned mode = 0; mode < 2 * CALL_KINDS; mode++) {
     failing = (enum call)(mode / 2);
+#ifdef __SANITIZE_THREAD__
+    if (failing == MEMBARRIER) continue;  // this build never calls it
+#endif
     fails_for_good = mode % 2 != 0;
     int result = 0;
     for (failing_from = 0; (result = run_case()) == 0; failing_from++) continue;
