@@ -51,6 +51,7 @@ record Timer(int forks, int millis, List<String> jvmFlags) {
             .addProfiler(GCProfiler.class)
             .addProfiler(Rss.class)
             .shouldFailOnError(true)
+            .output("/dev/null") // each fork warns that JMH uses sun.misc.Unsafe
             .verbosity(VerboseMode.SILENT);
     if (row.benchmark().endsWith(".pulse")) {
       // One pulse a second, for long enough that background trims fall among them.
