@@ -1,7 +1,7 @@
 package dev.tarn;
 
 import dev.tarn.bindings.tarn_h;
-import dev.tarn.internal.Memory;
+import dev.tarn.internal.CriticalCalls;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * scope, and with it every thread and lifetime check. Small segments are cut from slabs.
  */
 abstract sealed class HeapArena implements Arena {
-  private static final long FIRST_SLAB = 2048;
+  private static final long FIRST_SLAB = 4096;
   private static final long MAX_SLAB = 64 * 1024;
 
   /** Larger segments get a block of their own, which bounds what the end of a slab wastes. */
-  private static final long MAX_SLICE = MAX_SLAB / 16;
+  private static final long MAX_SLICE = FIRST_SLAB;
 
   private final RawAllocator raw;
   private final Arena lifetime;
@@ -71,16 +71,16 @@ abstract sealed class HeapArena implements Arena {
   /** Returns zeroed room: at {@code wanted} if the slab has it, or else in a new slab. */
   private long prepare(long wanted, long size, long alignment) {
     // An arena that asks twice is likely to go on, and one long clear beats many short ones.
-    long ahead = slabSize == 0 ? 0 : MAX_SLICE;
+    long ahead = slabSize == 0 ? 0 : MAX_SLICE / 2;
     long address = wanted;
     if (size > slabEnd - address) {
-      long bytes = Math.max(size, Math.clamp(4 * slabSize, FIRST_SLAB, MAX_SLAB));
+      long bytes = slabSize == 0 ? FIRST_SLAB : Math.min(4 * slabSize, MAX_SLAB);
       address = keep(raw.allocate(bytes, alignment));
       slabSize = bytes;
       slabEnd = address + bytes;
     }
     zeroedEnd = Math.min(slabEnd, address + size + ahead);
-    Memory.zero(address, zeroedEnd - address);
+    CriticalCalls.zero(address, zeroedEnd - address); // at most two slices
     return address;
   }
 

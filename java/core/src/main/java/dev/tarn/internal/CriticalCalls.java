@@ -74,7 +74,8 @@ public final class CriticalCalls {
     }
   }
 
-  static void zero(long address, long length) {
+  /** Unchecked; for up to {@code TARN_MAX_ZEROED} bytes. */
+  public static void zero(long address, long length) {
     try {
       ZERO.invokeExact(address, length);
     } catch (Throwable e) {
