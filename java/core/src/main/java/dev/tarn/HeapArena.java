@@ -18,6 +18,9 @@ abstract sealed class HeapArena implements Arena {
   /** Larger segments get a block of their own, which bounds what the end of a slab wastes. */
   private static final long MAX_SLICE = FIRST_SLAB;
 
+  /** Beyond this, glibc's memset changes to an instruction that is slow to start. */
+  private static final long CLEAR_AHEAD = 2048;
+
   private final RawAllocator raw;
   private final Arena lifetime;
 
@@ -71,7 +74,7 @@ abstract sealed class HeapArena implements Arena {
   /** Returns zeroed room: at {@code wanted} if the slab has it, or else in a new slab. */
   private long prepare(long wanted, long size, long alignment) {
     // An arena that asks twice is likely to go on, and one long clear beats many short ones.
-    long ahead = slabSize == 0 ? 0 : MAX_SLICE / 2;
+    long ahead = slabSize == 0 ? size : Math.max(size, CLEAR_AHEAD);
     long address = wanted;
     if (size > slabEnd - address) {
       long bytes = slabSize == 0 ? FIRST_SLAB : Math.min(4 * slabSize, MAX_SLAB);
@@ -79,8 +82,8 @@ abstract sealed class HeapArena implements Arena {
       slabSize = bytes;
       slabEnd = address + bytes;
     }
-    zeroedEnd = Math.min(slabEnd, address + size + ahead);
-    CriticalCalls.zero(address, zeroedEnd - address); // at most two slices
+    zeroedEnd = Math.min(slabEnd, address + ahead);
+    CriticalCalls.zero(address, zeroedEnd - address);
     return address;
   }
 
