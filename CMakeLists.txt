@@ -33,5 +33,9 @@ target_link_libraries(tarn PRIVATE Threads::Threads)
 target_link_options(tarn PRIVATE -O2 -flto -Wl,-z,nodelete -Wl,-z,now
   -Wl,--version-script=${PROJECT_SOURCE_DIR}/native/exports.map)
 
+add_executable(blocks_bench EXCLUDE_FROM_ALL bench/native/blocks.c)
+target_compile_options(blocks_bench PRIVATE -O2 -fno-plt)
+target_link_libraries(blocks_bench PRIVATE tarn m Threads::Threads ${CMAKE_DL_LIBS})
+
 enable_testing()
 add_subdirectory(native/test)

@@ -14,6 +14,7 @@
     <module>java/micrometer</module>
     <module>java/bom</module>
     <module>java/cli</module>
+    <module>java/examples</module>
     <module>java/interleavings</module>
     <module>bench</module>
   </modules>

@@ -22,8 +22,8 @@ static int64_t allocate_large(thread_heap *local, request request) {
   return status == TARN_OK ? large_hand_out(&local->counters, chunk) : status;
 }
 
-int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags,
-                      int64_t ceiling) {
+OUT_OF_LINE int64_t allocate_slowly(int64_t handle, int64_t size, int64_t alignment, int32_t flags,
+                        int64_t ceiling) {
   request request = {(uint64_t)size, (uint64_t)alignment, flags, (uint64_t)ceiling};
   if (request.size > TARN_MAX_SIZE) return TARN_BAD_SIZE;
   if (!is_alignment(request.alignment, TARN_MAX_ALIGNMENT)) return TARN_BAD_ALIGNMENT;
@@ -36,6 +36,13 @@ int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t f
   int64_t result = small ? allocate_small(local, request) : allocate_large(local, request);
   thread_heap_unlock(local);
   return result;
+}
+
+FLATTEN int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags,
+                      int64_t ceiling) {
+  if (unlikely(alignment != 1 || flags != 0)) return allocate_slowly(handle, size, alignment, flags, ceiling);
+  int64_t address = tarn_try_allocate(handle, size);
+  return likely(address != TARN_RETRY) ? address : allocate_slowly(handle, size, 1, 0, ceiling);
 }
 
 static int seize(uint64_t handle, uint64_t address, chunk_view *view, block *seized) {
@@ -74,7 +81,7 @@ static int free_directly(heap *heap, uint64_t handle, uint64_t address) {
   return TARN_OK;
 }
 
-int64_t tarn_free(int64_t handle, int64_t address) {
+OUT_OF_LINE int64_t free_slowly(int64_t handle, int64_t address) {
   thread_heap *local = NULL;
   if (thread_heap_lock((uint64_t)handle, &local) == TARN_OK) {
     int status = free_locally(local, (uint64_t)address);
@@ -86,6 +93,10 @@ int64_t tarn_free(int64_t handle, int64_t address) {
   int status = free_directly(heap, (uint64_t)handle, (uint64_t)address);
   heap_unlock(heap);
   return status;
+}
+
+FLATTEN int64_t tarn_free(int64_t handle, int64_t address) {
+  return likely(tarn_try_free(handle, address) == TARN_OK) ? TARN_OK : free_slowly(handle, address);
 }
 
 // The block is seized meanwhile, so a racing free is refused and cannot release it under us.

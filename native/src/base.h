@@ -10,6 +10,7 @@
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define FLATTEN __attribute__((flatten))
 #define OUT_OF_LINE static __attribute__((noinline))
 
 // Nothing, except in the test build that explores schedules, where another thread may run here.

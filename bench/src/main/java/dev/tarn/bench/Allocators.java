@@ -4,26 +4,25 @@ import dev.tarn.netty.TarnByteBufAllocator;
 import io.netty.buffer.AdaptiveByteBufAllocator;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.util.internal.PlatformDependent;
 import java.util.List;
 
 /** The contenders among ByteBuf allocators, each with its default settings. */
 final class Allocators {
-  static final List<String> NAMES = List.of("tarn", "pooled", "adaptive");
+  /** Ends the name of a contender in whose JVM Netty may use {@code sun.misc.Unsafe}. */
+  static final String UNSAFE = "+U";
 
-  /** Every contender's JVM. With a heap of 512 MiB or less, adaptive would drop its fast path. */
-  static final List<String> JVM_FLAGS =
-      List.of(
-          "--enable-native-access=ALL-UNNAMED",
-          "-XX:+UseG1GC",
-          "-Xms1g",
-          "-Xmx1g",
-          "-XX:+AlwaysPreTouch",
-          "-XX:MaxDirectMemorySize=8g");
+  static final List<String> NAMES = List.of("tarn", "pooled", "adaptive");
+  static final List<String> WITH_AND_WITHOUT_UNSAFE =
+      List.of("tarn", "pooled", "adaptive", "pooled" + UNSAFE, "adaptive" + UNSAFE);
 
   private Allocators() {}
 
   static ByteBufAllocator named(String name) {
-    return switch (name) {
+    if (PlatformDependent.hasUnsafe() != name.endsWith(UNSAFE)) {
+      throw new IllegalStateException("The JVM's setting for Unsafe does not suit " + name);
+    }
+    return switch (name.replace(UNSAFE, "")) {
       case "tarn" -> TarnByteBufAllocator.DEFAULT;
       case "pooled" -> PooledByteBufAllocator.DEFAULT;
       case "adaptive" -> new AdaptiveByteBufAllocator();

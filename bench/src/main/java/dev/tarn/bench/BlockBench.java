@@ -3,11 +3,8 @@ package dev.tarn.bench;
 import dev.tarn.Buffer;
 import dev.tarn.NativeHeap;
 import dev.tarn.RawAllocator;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandle;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
@@ -16,16 +13,13 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 
 /**
- * {@link RawAllocator} and {@link Buffer} against the C library's allocator behind critical
- * downcalls. One operation replaces a random member of the live set, and writes to the new one.
+ * {@link RawAllocator} and {@link Buffer} against {@link Malloc}. One operation allocates a block
+ * and writes to it, and frees a random member of the live set or hands the block to another thread.
  */
 @State(Scope.Thread)
 public class BlockBench {
-  private static final ValueLayout LONG = ValueLayout.JAVA_LONG;
-  private static final MethodHandle MALLOC = link("malloc", FunctionDescriptor.of(LONG, LONG));
-  private static final MethodHandle CALLOC =
-      link("calloc", FunctionDescriptor.of(LONG, LONG, LONG));
-  private static final MethodHandle FREE = link("free", FunctionDescriptor.ofVoid(LONG));
+  private static final boolean TARN =
+      System.getProperty("tarn.bench.contender", "tarn").equals("tarn");
   private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
   private static final NativeHeap HEAP = NativeHeap.shared();
   private static final RawAllocator RAW = HEAP.raw();
@@ -33,51 +27,55 @@ public class BlockBench {
   @Param("tarn")
   public String contender;
 
-  private boolean tarn;
   private RandomSlots slots;
   private long[] addresses;
   private @Nullable Buffer[] buffers;
 
-  private static MethodHandle link(String name, FunctionDescriptor type) {
-    Linker linker = Linker.nativeLinker();
-    return linker.downcallHandle(
-        linker.defaultLookup().findOrThrow(name), type, Linker.Option.critical(false));
-  }
-
   @Setup
   public void setUp(Requests requests) {
-    tarn = contender.equals("tarn");
     slots = new RandomSlots(requests.live);
     addresses = new long[requests.live];
     buffers = new Buffer[requests.live];
   }
 
-  @Benchmark
-  public void raw(Requests requests) throws Throwable {
-    if (!tarn) {
-      inC(requests.nextSize(), false);
-      return;
+  private static long allocate(long size, boolean zeroed) throws Throwable {
+    long address;
+    if (TARN) {
+      address = zeroed ? RAW.allocateZeroed(size, 1) : RAW.allocate(size);
+    } else if (zeroed) {
+      address = (long) Malloc.CALLOC.invokeExact(1L, size);
+    } else {
+      address = (long) Malloc.MALLOC.invokeExact(size);
     }
+    ALL.set(ValueLayout.JAVA_BYTE, address, (byte) 1);
+    return address;
+  }
+
+  private static void free(long address) throws Throwable {
+    if (TARN) {
+      RAW.free(address);
+    } else {
+      Malloc.FREE.invokeExact(address);
+    }
+  }
+
+  private static Buffer newBuffer(long size, boolean zeroed) {
+    Buffer buffer = zeroed ? HEAP.allocate(size) : HEAP.allocateUninitialized(size);
+    buffer.setByte(0, (byte) 1);
+    return buffer;
+  }
+
+  private void replace(Requests requests, boolean zeroed) throws Throwable {
     int slot = slots.next();
     if (addresses[slot] != 0) {
-      RAW.free(addresses[slot]);
+      free(addresses[slot]);
     }
-    keep(slot, RAW.allocate(requests.nextSize()));
+    addresses[slot] = allocate(requests.nextSize(), zeroed);
   }
 
-  @Benchmark
-  public void uninitialized(Requests requests) throws Throwable {
-    replaceBuffer(requests.nextSize(), false);
-  }
-
-  @Benchmark
-  public void zeroed(Requests requests) throws Throwable {
-    replaceBuffer(requests.nextSize(), true);
-  }
-
-  private void replaceBuffer(int size, boolean zeroed) throws Throwable {
-    if (!tarn) {
-      inC(size, zeroed);
+  private void replaceBuffer(Requests requests, boolean zeroed) throws Throwable {
+    if (!TARN) {
+      replace(requests, zeroed);
       return;
     }
     int slot = slots.next();
@@ -85,19 +83,49 @@ public class BlockBench {
     if (old != null) {
       old.close();
     }
-    Buffer buffer = zeroed ? HEAP.allocate(size) : HEAP.allocateUninitialized(size);
-    buffer.setByte(0, (byte) 1);
-    buffers[slot] = buffer;
+    buffers[slot] = newBuffer(requests.nextSize(), zeroed);
   }
 
-  private void inC(long size, boolean zeroed) throws Throwable {
-    int slot = slots.next();
-    FREE.invokeExact(addresses[slot]);
-    keep(slot, zeroed ? (long) CALLOC.invokeExact(1L, size) : (long) MALLOC.invokeExact(size));
+  @Benchmark
+  public void raw(Requests requests) throws Throwable {
+    replace(requests, false);
   }
 
-  private void keep(int slot, long address) {
-    ALL.set(ValueLayout.JAVA_BYTE, address, (byte) 1);
-    addresses[slot] = address;
+  @Benchmark
+  public void rawZeroed(Requests requests) throws Throwable {
+    replace(requests, true);
+  }
+
+  @Benchmark
+  public void buffer(Requests requests) throws Throwable {
+    replaceBuffer(requests, false);
+  }
+
+  @Benchmark
+  public void bufferZeroed(Requests requests) throws Throwable {
+    replaceBuffer(requests, true);
+  }
+
+  @Benchmark
+  public void rawElsewhere(Requests requests, Freer freer) throws Throwable {
+    freer.hand(allocate(requests.nextSize(), false));
+  }
+
+  @Benchmark
+  public void bufferElsewhere(Requests requests, Freer freer) throws Throwable {
+    int size = requests.nextSize();
+    freer.hand(TARN ? newBuffer(size, false) : allocate(size, false));
+  }
+
+  @State(Scope.Thread)
+  public static class Freer extends Elsewhere<Object> {
+    @Override
+    void free(Object handed) throws Throwable {
+      if (handed instanceof Buffer buffer) {
+        buffer.close();
+      } else {
+        BlockBench.free((Long) handed);
+      }
+    }
   }
 }

@@ -4,14 +4,11 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import org.jctools.queues.atomic.SpscAtomicArrayQueue;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
 
 /** One operation allocates a ByteBuf, writes to it and releases one. Every buffer escapes. */
 @State(Scope.Benchmark)
@@ -21,11 +18,20 @@ public class ByteBufBench {
   @Param("tarn")
   public String contender;
 
+  /** Further buffers, which stay live and untouched. */
+  @Param("0")
+  public int idle;
+
+  private final List<ByteBuf> idlers = new ArrayList<>();
   private ByteBufAllocator allocator;
 
   @Setup
   public void setUp() {
     allocator = Allocators.named(contender);
+    Sizes sizes = new Sizes("16-1024");
+    while (idlers.size() < idle) {
+      idlers.add(allocator.directBuffer(sizes.next()));
+    }
   }
 
   private ByteBuf allocate(Requests requests) {
@@ -47,12 +53,17 @@ public class ByteBufBench {
     set.buffers[slot] = allocate(requests);
   }
 
+  /** Replaces the oldest member of the live set. */
+  @Benchmark
+  public void queued(Requests requests, LiveSet set) {
+    set.oldest = set.oldest + 1 < set.buffers.length ? set.oldest + 1 : 0;
+    set.buffers[set.oldest].release();
+    set.buffers[set.oldest] = allocate(requests);
+  }
+
   @Benchmark
   public void handOff(Requests requests, Releaser releaser) {
-    ByteBuf buffer = allocate(requests);
-    while (!releaser.queue.offer(buffer)) {
-      Thread.onSpinWait();
-    }
+    releaser.hand(allocate(requests));
   }
 
   /** Starts at the default capacity and writes packets until the size is reached. */
@@ -84,6 +95,7 @@ public class ByteBufBench {
   public static class LiveSet {
     ByteBuf[] buffers;
     RandomSlots slots;
+    int oldest;
 
     @Setup
     public void fill(ByteBufBench bench, Requests requests) {
@@ -95,31 +107,11 @@ public class ByteBufBench {
     }
   }
 
-  /** Another thread, which releases all that it is handed. */
   @State(Scope.Thread)
-  public static class Releaser {
-    final Queue<ByteBuf> queue = new SpscAtomicArrayQueue<>(1024);
-    private volatile boolean stopped;
-
-    @Setup
-    public void start() {
-      Thread.ofPlatform().daemon().start(this::releaseAll);
-    }
-
-    private void releaseAll() {
-      while (!stopped) {
-        ByteBuf buffer = queue.poll();
-        if (buffer != null) {
-          buffer.release();
-        } else {
-          Thread.onSpinWait();
-        }
-      }
-    }
-
-    @TearDown
-    public void stop() {
-      stopped = true;
+  public static class Releaser extends Elsewhere<ByteBuf> {
+    @Override
+    void free(ByteBuf handed) {
+      handed.release();
     }
   }
 }

@@ -1,9 +1,9 @@
 package dev.tarn.bench;
 
 import java.io.IOException;
-import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /** Runs each {@link LatencyCase}, and tabulates the percentiles. */
@@ -13,29 +13,26 @@ final class LatencyBench {
   private LatencyBench() {}
 
   static void run() throws IOException, InterruptedException {
-    System.out.println("| Latency, ns | Median | p99.9 | p99.99 | Most |");
-    System.out.println("|---|---:|---:|---:|---:|");
-    for (String allocator : Allocators.NAMES) {
+    Table.head("Latency, ns", Stream.of("Median", "p99.9", "p99.99", "Most"));
+    for (String allocator : Allocators.WITH_AND_WITHOUT_UNSAFE) {
       print("ByteBuf allocation, " + allocator, "allocate", allocator);
     }
     print("ByteBuf allocation, tarn, trimmed every 10 ms", "allocateWhileTrimming", "tarn");
-    print("Node store, while full collections run", "storeWhileCollecting", "tarn");
+    print("ByteBuf allocation, tarn, while collections run", "allocateWhileCollecting", "tarn");
+    print("Node store, share and close, while collections run", "storeWhileCollecting", "tarn");
     for (String allocator : Allocators.NAMES) {
       Histogram times = new Histogram(2);
-      ChildJvm.run(LatencyCase.class, List.of("-Xlog:safepoint"), "safepoints", allocator).stream()
+      Children.output(Children.jvm(LatencyCase.class, "safepoints", allocator, "-Xlog:safepoint"))
+          .stream()
           .flatMap(line -> REACHING.matcher(line).results())
           .map((MatchResult found) -> Long.parseLong(found.group(1)))
           .forEach(times::recordValue);
-      printRow("Time to safepoint under full load, " + allocator, LatencyCase.cells(times));
+      Table.line("Time to safepoint under full load, " + allocator, LatencyCase.cells(times));
     }
   }
 
   private static void print(String title, String name, String allocator)
       throws IOException, InterruptedException {
-    printRow(title, ChildJvm.run(LatencyCase.class, List.of(), name, allocator).getLast());
-  }
-
-  private static void printRow(String title, String cells) {
-    System.out.println("| " + title + " | " + cells + " |");
+    Table.line(title, Children.output(Children.jvm(LatencyCase.class, name, allocator)).stream());
   }
 }

@@ -1,12 +1,9 @@
 package dev.tarn.bench;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tarn.NativeHeap;
 import dev.tarn.Node;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -33,7 +30,19 @@ final class LatencyCase {
             });
         time(replacing(allocator));
       }
-      case "storeWhileCollecting" -> storeWhileCollecting(heap);
+      case "allocateWhileCollecting" -> {
+        Runnable store = storing(heap);
+        repeat(
+            () -> {
+              store.run();
+              heap.collect();
+            });
+        time(replacing(allocator));
+      }
+      case "storeWhileCollecting" -> {
+        repeat(heap::collect);
+        time(storing(heap));
+      }
       default -> safepoints(allocator);
     }
   }
@@ -52,14 +61,17 @@ final class LatencyCase {
   }
 
   /** The stores keep a ring of 100,000 nodes a candidate, so every collection traces it all. */
-  private static void storeWhileCollecting(NativeHeap heap) {
+  private static Runnable storing(NativeHeap heap) {
     Node[] ring = Stream.generate(() -> heap.newNode(2, 64)).limit(100_000).toArray(Node[]::new);
     for (int i = 0; i < ring.length; i++) {
       ring[i].store(0, ring[(i + 1) % ring.length]);
     }
     RandomSlots slots = new RandomSlots(ring.length);
-    repeat(heap::collect);
-    time(() -> ring[slots.next()].store(1, ring[slots.next()]));
+    return () -> {
+      Node node = ring[slots.next()];
+      node.store(1, ring[slots.next()]);
+      node.share().close();
+    };
   }
 
   /** Every core allocates, and a thread dump brings the JVM to a safepoint each millisecond. */
@@ -88,7 +100,7 @@ final class LatencyCase {
         .submit(
             () -> {
               record(operation); // warms up
-              System.out.println(cells(record(operation)));
+              cells(record(operation)).forEach(System.out::println);
             })
         .syncUninterruptibly();
   }
@@ -103,9 +115,8 @@ final class LatencyCase {
     return times;
   }
 
-  static String cells(Histogram times) {
+  static Stream<String> cells(Histogram times) {
     return Stream.of(50.0, 99.9, 99.99, 100.0)
-        .map(each -> String.format(Locale.ROOT, "%,d", times.getValueAtPercentile(each)))
-        .collect(joining(" | "));
+        .map(each -> Table.whole((double) times.getValueAtPercentile(each)));
   }
 }

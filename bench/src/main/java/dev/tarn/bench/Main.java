@@ -1,13 +1,12 @@
 package dev.tarn.bench;
 
 import io.netty.util.ResourceLeakDetector.Level;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import org.openjdk.jmh.runner.RunnerException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -27,8 +26,14 @@ public final class Main implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "FILTER",
-      description =
-          "Only rows whose name has all these words. Or 'memory', for RSS over time, or 'latency'.")
+      description = {
+        "Only the JMH rows whose name has all these words. Or one of:",
+        "  server    HTTP and TLS under wrk",
+        "  c         the C API",
+        "  memory    RSS over time",
+        "  latency   percentiles of single operations",
+        "  overhead  start-up, stats() and the idle control thread"
+      })
   List<String> words = new ArrayList<>();
 
   @Option(names = "--list", description = "Print the rows' names and stop.")
@@ -49,8 +54,14 @@ public final class Main implements Callable<Integer> {
   @Option(names = "--jvm", paramLabel = "FLAG", description = "A further flag for every JVM.")
   List<String> jvmFlags = new ArrayList<>();
 
-  @Option(names = "--chart", description = "Where 'memory' writes its PNG.")
-  Path chart = Path.of("target", "memory.png");
+  @Option(names = "--mimalloc", paramLabel = "FILE", description = "The library of mimalloc 3.")
+  String mimalloc = "libmimalloc.so.3";
+
+  @Option(
+      names = "--chart",
+      paramLabel = "FILE",
+      description = "Where to write a PNG of the rows or of memory (default: target/NAME.png).")
+  @Nullable Path chart;
 
   @Option(
       names = {"-h", "--help"},
@@ -61,6 +72,7 @@ public final class Main implements Callable<Integer> {
   private Main() {}
 
   public static void main(String[] args) {
+    System.setProperty("java.awt.headless", "true");
     System.exit(
         new CommandLine(new Main())
             .setCaseInsensitiveEnumValuesAllowed(true)
@@ -69,24 +81,44 @@ public final class Main implements Callable<Integer> {
                   System.err.println("tarn: " + e.getMessage() + " (see tarn bench --help)");
                   return ExitCode.USAGE;
                 })
+            .setExecutionExceptionHandler(
+                (e, _, _) -> {
+                  System.err.println("tarn: " + explain(e));
+                  return ExitCode.SOFTWARE;
+                })
             .execute(args));
   }
 
+  /** JMH nests a fork's failure in causes and suppressed exceptions. */
+  private static String explain(Throwable failure) {
+    Throwable inner =
+        failure.getSuppressed().length > 0 ? failure.getSuppressed()[0] : failure.getCause();
+    return failure.getMessage() + (inner == null ? "" : ": " + explain(inner));
+  }
+
   @Override
-  public Integer call() throws RunnerException, IOException, InterruptedException {
+  public Integer call() throws Exception {
     if (forks < 1 || millis < 3) {
       throw new ParameterException(
           spec.commandLine(), "--forks must be 1 or more, and --millis 3 or more");
     }
     List<String> wanted = words.stream().map(word -> word.toLowerCase(Locale.ROOT)).toList();
-    if (wanted.equals(List.of("memory"))) {
-      MemoryBench.run(chart);
-      return 0;
+    switch (String.join(" ", wanted)) {
+      case "server" -> ServerBench.run(forks);
+      case "c" -> NativeBench.run(forks, mimalloc);
+      case "memory" -> MemoryBench.run(chartFile("memory"));
+      case "latency" -> LatencyBench.run();
+      case "overhead" -> OverheadBench.run(forks);
+      default -> runRows(wanted);
     }
-    if (wanted.equals(List.of("latency"))) {
-      LatencyBench.run();
-      return 0;
-    }
+    return ExitCode.OK;
+  }
+
+  private Path chartFile(String name) {
+    return chart != null ? chart : Path.of("target", name + ".png");
+  }
+
+  private void runRows(List<String> wanted) throws Exception {
     List<Row> rows =
         Rows.all().stream()
             .filter(row -> wanted.stream().allMatch(row.name().toLowerCase(Locale.ROOT)::contains))
@@ -97,20 +129,10 @@ public final class Main implements Callable<Integer> {
     }
     if (list) {
       rows.forEach(row -> System.out.println(row.name()));
-    } else {
-      time(rows);
+      return;
     }
-    return 0;
-  }
-
-  private void time(List<Row> rows) throws RunnerException {
     jvmFlags.addFirst("-Dio.netty.leakDetection.level=" + leakDetection);
-    Timer timer = new Timer(forks, millis, jvmFlags);
-    Table table = new Table();
-    for (int i = 0; i < rows.size(); i++) {
-      String line = table.add(rows.get(i), timer.time(rows.get(i)));
-      System.err.println("[" + (i + 1) + "/" + rows.size() + "] " + line);
-    }
-    System.out.println(table);
+    jvmFlags.addFirst("-Dtarn.bench.mimalloc=" + mimalloc);
+    Charts.ratios(RowBench.run(rows, new Timer(forks, millis, jvmFlags)), chartFile("speed"));
   }
 }

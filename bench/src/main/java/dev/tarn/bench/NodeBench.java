@@ -38,7 +38,7 @@ public class NodeBench {
 
   /** How many of its nodes, evenly spread, the rings choose among. */
   @Param("1")
-  public String pattern;
+  public int entries;
 
   private boolean tarn;
   private int stride;
@@ -68,7 +68,6 @@ public class NodeBench {
   @Setup
   public void buildLiveGraph() {
     tarn = contender.equals("tarn");
-    int entries = Math.min(live, Integer.parseInt(pattern));
     places = new RandomSlots(entries);
     stride = live / entries;
     nodes = new Node[tarn ? live : 1];

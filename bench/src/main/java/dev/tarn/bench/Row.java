@@ -1,21 +1,47 @@
 package dev.tarn.bench;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One line of the table: a benchmark with its settings, run for each contender.
  *
  * @param benchmark class and method, such as {@code ByteBufBench.pair}
  * @param contenders Tarn, and then its peers
+ * @param parameters values for the benchmark's {@code @Param} fields
  */
 record Row(
     String name,
     String benchmark,
     List<String> contenders,
-    String pattern,
-    int live,
+    Map<String, String> parameters,
     ThreadKind threadKind,
     int threads) {
+
+  Row(String name, String benchmark, List<String> contenders, ThreadKind threadKind) {
+    this(name, benchmark, contenders, Map.of(), threadKind, 1);
+  }
+
+  Row with(String parameter, Object value) {
+    Map<String, String> more = new HashMap<>(parameters);
+    more.put(parameter, value.toString());
+    return new Row(name, benchmark, contenders, more, threadKind, threads);
+  }
+
+  /** See {@link Requests}. */
+  Row requesting(Object pattern, int live) {
+    return with("pattern", pattern).with("live", live);
+  }
+
+  Row on(ThreadKind kind, int count) {
+    return new Row(name, benchmark, contenders, parameters, kind, count);
+  }
+
+  /** The first word of the name. Each family gets a table of its own. */
+  String family() {
+    return name.substring(0, name.indexOf(' '));
+  }
 
   enum ThreadKind {
     EVENT_LOOP("-Djmh.executor=CUSTOM", "-Djmh.executor.class=" + EventLoops.class.getName()),

@@ -4,160 +4,181 @@ import static dev.tarn.bench.Row.ThreadKind.EVENT_LOOP;
 import static dev.tarn.bench.Row.ThreadKind.PLAIN;
 import static dev.tarn.bench.Row.ThreadKind.VIRTUAL;
 
-import dev.tarn.bench.Row.ThreadKind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Everything that {@code ./tarn bench} times. A row's first word names its family. */
+/** Everything that {@code ./tarn bench} times under JMH. */
 final class Rows {
   private static final List<String> PATTERNS = List.of("proxy", "lognormal");
-  private static final List<Integer> LIVE_SETS = List.of(128, 8192, 65_536);
-
-  private final List<Row> rows = new ArrayList<>();
 
   private Rows() {}
 
   static List<Row> all() {
-    Rows all = new Rows();
-    all.byteBufs();
-    all.beyondTheUsual();
-    all.accesses();
-    all.blocks();
-    all.arenas();
-    all.nodes();
-    return all.rows;
+    return Stream.of(
+            byteBufs(),
+            heldOut(),
+            growth(),
+            pulses(),
+            scale(),
+            accesses("access", false),
+            accesses("crowded", true),
+            blocks(),
+            arenas(),
+            nodes())
+        .flatMap(List::stream)
+        .toList();
   }
 
-  private void byteBufs() {
-    for (int size : List.of(300, 20_000, 900_000)) {
-      byteBuf(size + " B", "pair", "" + size, 1, EVENT_LOOP);
+  private static Row byteBuf(String name, String method, Object pattern, int live) {
+    return new Row(name, "ByteBufBench." + method, Allocators.WITH_AND_WITHOUT_UNSAFE, EVENT_LOOP)
+        .requesting(pattern, live);
+  }
+
+  private static Row mixed(String prefix, String pattern, int live) {
+    return byteBuf(prefix + " " + pattern + " " + live + " live", "mixed", pattern, live);
+  }
+
+  private static List<Row> byteBufs() {
+    List<Row> rows = new ArrayList<>();
+    for (int size : List.of(16, 300, 20_000, 900_000, 32 << 20)) {
+      rows.add(byteBuf("bytebuf " + size + " B", "pair", size, 1));
     }
     for (String pattern : PATTERNS) {
-      for (int live : LIVE_SETS) {
-        byteBuf("mixed " + pattern + " " + live + " live", "mixed", pattern, live, EVENT_LOOP);
+      for (int live : List.of(128, 8192, 65_536)) {
+        rows.add(mixed("bytebuf mixed", pattern, live));
       }
-      for (int live : LIVE_SETS) {
-        byteBuf("plain thread " + pattern + " " + live + " live", "mixed", pattern, live, PLAIN);
-      }
-      byteBuf("virtual thread " + pattern + " 128 live", "mixed", pattern, 128, VIRTUAL);
-      byteBuf("released elsewhere " + pattern, "handOff", pattern, 1, EVENT_LOOP);
     }
-    byteBuf("grown to 300000 B", "grow", "300000", 1, EVENT_LOOP);
+    rows.add(mixed("bytebuf plain thread", "proxy", 128).on(PLAIN, 1));
+    rows.add(mixed("bytebuf plain thread", "lognormal", 8192).on(PLAIN, 1));
+    rows.add(mixed("bytebuf plain thread", "proxy", 65_536).on(PLAIN, 1));
+    rows.add(mixed("bytebuf virtual thread", "lognormal", 128).on(VIRTUAL, 1));
+    rows.add(mixed("bytebuf 2 virtual threads", "proxy", 8192).on(VIRTUAL, 2));
+    rows.add(mixed("bytebuf 2 threads", "proxy", 128).on(EVENT_LOOP, 2));
+    rows.add(mixed("bytebuf 16 threads", "lognormal", 128).on(EVENT_LOOP, 16));
     for (String pattern : PATTERNS) {
-      String name = "pulse to 256 MiB " + pattern;
-      rows.add(new Row(name, "ByteBufBench.pulse", Allocators.NAMES, pattern, 256, EVENT_LOOP, 1));
+      rows.add(byteBuf("bytebuf released elsewhere " + pattern, "handOff", pattern, 1));
     }
+    return rows;
   }
 
-  private void byteBuf(String name, String method, String pattern, int live, ThreadKind kind) {
-    rows.add(
-        new Row(
-            "bytebuf " + name, "ByteBufBench." + method, Allocators.NAMES, pattern, live, kind, 1));
+  /** Never tune on these: they show whether the gains carry over. */
+  private static List<Row> heldOut() {
+    return List.of(
+        byteBuf("held-out 70001 B", "pair", 70_001, 1),
+        byteBuf("held-out 4194305 B", "pair", (4 << 20) + 1, 1),
+        mixed("held-out mixed", "100-200000", 500),
+        byteBuf("held-out queue of 2000 at 40-9000 B", "queued", "40-9000", 2000));
   }
 
-  /** Sizes, thread counts and growth that the allocator was not tuned on. */
-  private void beyondTheUsual() {
-    for (int size : List.of(16, (4 << 20) + 1, 32 << 20)) {
-      extra(size + " B", "pair", "" + size, 1, 1);
+  private static List<Row> growth() {
+    return Stream.of(6000, 300_000, 64 << 20)
+        .map(size -> byteBuf("growth to " + size + " B", "grow", size, 1))
+        .toList();
+  }
+
+  private static List<Row> pulses() {
+    return PATTERNS.stream()
+        .map(
+            pattern ->
+                new Row(
+                        "pulse to 256 MiB " + pattern,
+                        "ByteBufBench.pulse",
+                        Allocators.NAMES,
+                        EVENT_LOOP)
+                    .requesting(pattern, 256))
+        .toList();
+  }
+
+  /** Tenfold steps. Idle buffers are live but not touched, which leaves cache misses out. */
+  private static List<Row> scale() {
+    List<Row> rows = new ArrayList<>();
+    for (int idle : List.of(100_000, 1_000_000)) {
+      rows.add(scaled("scale " + idle + " more live").with("idle", idle));
     }
-    for (int threads : List.of(2, 16)) {
-      extra(threads + " threads lognormal 8192 live", "mixed", "lognormal", 8192, threads);
+    for (int threads : List.of(4, 40)) {
+      rows.add(scaled("scale " + threads + " threads").on(EVENT_LOOP, threads));
     }
-    for (int size : List.of(6000, 64 << 20)) {
-      extra("grown to " + size + " B", "grow", "" + size, 1, 1);
+    return rows;
+  }
+
+  private static Row scaled(String name) {
+    return new Row(name, "ByteBufBench.mixed", Allocators.NAMES, EVENT_LOOP)
+        .requesting("proxy", 128);
+  }
+
+  private static List<Row> accesses(String family, boolean crowded) {
+    List<Row> rows = new ArrayList<>();
+    for (String method : AccessBench.OPERATIONS) {
+      rows.add(access(family, method, 1024).with("crowded", crowded));
     }
-  }
-
-  private void extra(String name, String method, String pattern, int live, int threads) {
-    rows.add(
-        new Row(
-            "held-out " + name,
-            "ByteBufBench." + method,
-            Allocators.NAMES,
-            pattern,
-            live,
-            EVENT_LOOP,
-            threads));
-  }
-
-  private void accesses() {
-    for (String method :
-        List.of(
-            "getByte",
-            "getLong",
-            "setShort",
-            "writeAndReadInt",
-            "copyArray",
-            "copyBuffer",
-            "indexOf",
-            "forEachByte",
-            "setZero",
-            "utf8",
-            "slice",
-            "composite",
-            "nioView")) {
-      rows.add(
-          new Row(
-              "access " + method + " 1024 B",
-              "AccessBench." + method,
-              Allocators.NAMES,
-              "1",
-              1024,
-              EVENT_LOOP,
-              1));
+    if (!crowded) {
+      rows.add(access(family, "copyArray", 24));
+      rows.add(access(family, "indexOf", 24));
+      rows.add(access(family, "copyBuffer", 1 << 20));
+      rows.add(access(family, "setZero", 1 << 20));
     }
+    return rows;
   }
 
-  private void blocks() {
-    List<String> contenders = List.of("tarn", "libc");
-    for (String method : List.of("raw", "uninitialized", "zeroed")) {
-      String name = "block " + (method.equals("raw") ? method : method + " Buffer");
-      rows.add(new Row(name + " 300 B", "BlockBench." + method, contenders, "300", 1, PLAIN, 1));
-      rows.add(
-          new Row(
-              name + " lognormal 8192 live",
-              "BlockBench." + method,
-              contenders,
-              "lognormal",
-              8192,
-              PLAIN,
-              1));
+  private static Row access(String family, String method, int size) {
+    String name = family + " " + method + " " + size + " B";
+    return new Row(name, "AccessBench." + method, Allocators.WITH_AND_WITHOUT_UNSAFE, EVENT_LOOP)
+        .with("size", size);
+  }
+
+  private static List<Row> blocks() {
+    List<Row> rows = new ArrayList<>();
+    for (String method : List.of("raw", "buffer", "rawZeroed", "bufferZeroed")) {
+      rows.add(block(method, "300 B", 300, 1));
+      rows.add(block(method, "20000 B", 20_000, 1));
+      rows.add(block(method, "mixed", Sizes.MIXED, 3000));
     }
+    rows.add(block("raw", "900000 B", 900_000, 1));
+    rows.add(block("rawElsewhere", "mixed", Sizes.MIXED, 1));
+    rows.add(block("bufferElsewhere", "mixed", Sizes.MIXED, 1));
+    return rows;
   }
 
-  private void arenas() {
-    arena("confined", 1, 256);
-    arena("confined", 8, 256);
-    arena("confined", 1000, 256);
-    arena("confined", 1, 1 << 20);
-    arena("shared", 8, 256);
+  private static Row block(String method, String name, Object pattern, int live) {
+    List<String> contenders = List.of("tarn", "glibc", "mimalloc");
+    return new Row("block " + method + " " + name, "BlockBench." + method, contenders, PLAIN)
+        .requesting(pattern, live);
   }
 
-  private void arena(String kind, int segments, int size) {
-    String name = "arena " + kind + " " + segments + " x " + size + " B";
-    rows.add(
-        new Row(name, "ArenaBench." + kind, List.of("tarn", "jdk"), "" + size, segments, PLAIN, 1));
+  private static List<Row> arenas() {
+    List<Row> rows = new ArrayList<>();
+    for (String kind : List.of("confined", "shared")) {
+      for (int size : List.of(256, 100_000)) {
+        for (int segments : List.of(1, 8, 1000)) {
+          String name = "arena " + kind + " " + segments + " x " + size + " B";
+          rows.add(
+              new Row(name, "ArenaBench." + kind, List.of("tarn", "jdk"), PLAIN)
+                  .requesting(size, segments));
+        }
+      }
+    }
+    return rows;
   }
 
-  private void nodes() {
-    node("rings of 8", "rings", 1, 1, 1);
-    node("rings into 1000 of 1000000 live", "rings", 1_000_000, 1000, 1);
-    node("rings into any of 1000000 live", "rings", 1_000_000, 1_000_000, 1);
-    node("trees of 63", "trees", 1, 1, 1);
-    node("traversal of 1000", "traversal", 1000, 1, 1);
-    node("share and upgrade on 2 threads", "shareAndUpgrade", 1, 1, 2);
+  private static List<Row> nodes() {
+    int million = 1_000_000;
+    return List.of(
+        node("rings of 8", "NodeBench.rings"),
+        node("rings into 1000 of 1000000 live", "NodeBench.rings")
+            .with("live", million)
+            .with("entries", 1000),
+        node("rings into any of 1000000 live", "NodeBench.rings")
+            .with("live", million)
+            .with("entries", million),
+        node("trees of 63", "NodeBench.trees"),
+        node("traversal of 1000", "NodeBench.traversal").with("live", 1000),
+        node("share and upgrade", "NodeBench.shareAndUpgrade"),
+        node("share and upgrade on 2 threads", "NodeBench.shareAndUpgrade").on(PLAIN, 2),
+        node("LRU cache of 10000, half misses", "LruBench.getOrPut"));
   }
 
-  private void node(String name, String method, int live, int entries, int threads) {
-    List<String> contenders = List.of("tarn", "objects");
-    rows.add(
-        new Row(
-            "nodes " + name,
-            "NodeBench." + method,
-            contenders,
-            "" + entries,
-            live,
-            PLAIN,
-            threads));
+  private static Row node(String name, String benchmark) {
+    return new Row("nodes " + name, benchmark, List.of("tarn", "objects"), PLAIN);
   }
 }

@@ -12,14 +12,23 @@ import org.openjdk.jmh.results.AggregationPolicy;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.ScalarResult;
 
-/** This process's resident memory, also as a JMH profiler. */
+/** A process's resident memory, also as a JMH profiler. */
 public final class Rss implements InternalProfiler {
   static final String LABEL = "rss";
 
   static double mebibytes() {
+    return mebibytes(ProcessHandle.current().pid());
+  }
+
+  /** For one of the {@link Children}, whose Java heap is resident from the start. */
+  static double beyondHeap(long pid) {
+    return mebibytes(pid) - Children.HEAP_MIB;
+  }
+
+  private static double mebibytes(long pid) {
     try {
       String line =
-          Files.readAllLines(Path.of("/proc/self/status")).stream()
+          Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream()
               .filter(each -> each.startsWith("VmRSS:"))
               .findFirst()
               .orElseThrow();
@@ -40,7 +49,7 @@ public final class Rss implements InternalProfiler {
   @Override
   public List<ScalarResult> afterIteration(
       BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
-    double beyondHeap = mebibytes() - (double) (Runtime.getRuntime().totalMemory() >> 20);
+    double beyondHeap = beyondHeap(ProcessHandle.current().pid());
     return List.of(new ScalarResult(LABEL, beyondHeap, "MiB", AggregationPolicy.MAX));
   }
 }

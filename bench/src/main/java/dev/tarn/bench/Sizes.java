@@ -2,23 +2,27 @@ package dev.tarn.bench;
 
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
 /** An endless, repeatable sequence of request sizes, drawn ahead so that timing omits the draw. */
 final class Sizes {
+  static final String MIXED = "16-65536";
+
   private static final int COUNT = 1 << 16;
 
   private final int[] sizes = new int[COUNT];
   private int next;
 
-  /** {@code pattern} is proxy, lognormal or a number of bytes. */
+  /** {@code pattern} is proxy, lognormal, a number of bytes, or a range such as 16-4096. */
   Sizes(String pattern) {
     RandomGenerator random = new SplittableRandom(1);
+    int[] range = Stream.of(pattern.split("\\D+", -1)).filter(each -> !each.isEmpty()).mapToInt(Integer::parseInt).toArray();
     for (int i = 0; i < COUNT; i++) {
       sizes[i] =
           switch (pattern) {
             case "proxy" -> proxy(random);
             case "lognormal" -> logNormal(random);
-            default -> Integer.parseInt(pattern);
+            default -> range.length == 1 ? range[0] : logUniform(random, range[0], range[1]);
           };
     }
   }

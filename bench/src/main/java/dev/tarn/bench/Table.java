@@ -1,60 +1,57 @@
 package dev.tarn.bench;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.tarn.bench.Timer.Figures;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
-/** The results in Markdown: one table for each run of rows that have the same contenders. */
+/** Prints a Markdown table line by line, as the results come in. */
 final class Table {
-  private final StringBuilder text = new StringBuilder();
-  private final List<Double> ratios = new ArrayList<>();
-  private List<String> contenders = List.of();
+  private Table() {}
 
-  /** Returns the line added. */
-  String add(Row row, List<Figures> figures) {
-    if (!row.contenders().equals(contenders)) {
-      contenders = row.contenders();
-      text.append("\n| Row | ")
-          .append(contenders.stream().map(each -> each + ", ns | ").collect(joining()))
-          .append("Ratio | Garbage, B | RSS, MiB |\n|---|")
-          .append("---:|".repeat(contenders.size() + 3))
-          .append('\n');
+  static void head(String first, Stream<String> columns) {
+    List<String> names = columns.toList();
+    System.out.println();
+    line(first, names.stream());
+    System.out.println("|---|" + "---:|".repeat(names.size()));
+  }
+
+  static void line(String name, Stream<String> cells) {
+    System.out.println("| " + name + " | " + String.join(" | ", cells.toList()) + " |");
+  }
+
+  /** With one decimal if it is small. */
+  static String figure(double value) {
+    return value < 100 ? format("%.1f", value) : whole(value);
+  }
+
+  static String whole(double value) {
+    return format("%,.0f", value);
+  }
+
+  private static String format(String format, double value) {
+    return String.format(Locale.ROOT, format, value);
+  }
+
+  /** The ratios in one column of a table. */
+  static final class Ratios {
+    private final List<Double> all = new ArrayList<>();
+
+    /** Returns the cell. */
+    String add(double ratio) {
+      all.add(ratio);
+      return format("%.2f", ratio);
     }
-    double bestPeer = figures.stream().skip(1).mapToDouble(Figures::nanos).min().orElseThrow();
-    ratios.add(bestPeer / figures.getFirst().nanos());
-    String line =
-        String.format(
-            Locale.ROOT,
-            "| %s | %s | %.2f | %s | %s |",
-            row.name(),
-            cells(figures, Figures::nanos, " | ", 1),
-            ratios.getLast(),
-            cells(figures, Figures::garbageBytes, " / ", 0),
-            cells(figures, Figures::rssMebibytes, " / ", 0));
-    text.append(line).append('\n');
-    return line;
-  }
 
-  private static String cells(
-      List<Figures> figures, ToDoubleFunction<Figures> figure, String between, int decimals) {
-    return figures.stream()
-        .mapToDouble(figure)
-        .mapToObj(
-            each -> String.format(Locale.ROOT, "%,." + (each < 1000 ? decimals : 0) + "f", each))
-        .collect(joining(between));
-  }
-
-  @Override
-  public String toString() {
-    return String.format(
-        Locale.ROOT,
-        "%s%nRatio is the best peer's time over Tarn's: lowest %.2f, geometric mean %.2f.",
-        text,
-        ratios.stream().mapToDouble(each -> each).min().orElseThrow(),
-        Math.exp(ratios.stream().mapToDouble(Math::log).average().orElseThrow()));
+    void printSummary(String what) {
+      double logMean = all.stream().mapToDouble(Math::log).average().orElseThrow();
+      System.out.printf(
+          Locale.ROOT,
+          "%n%s: lowest %.2f, geometric mean %.2f.%n",
+          what,
+          Collections.min(all),
+          Math.exp(logMean));
+    }
   }
 }

@@ -1,14 +1,18 @@
 package dev.tarn.examples;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tarn.NativeHeap;
 import dev.tarn.Node;
 import dev.tarn.WeakNode;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** A concurrent cache of byte strings, whose entries and LRU list are off the Java heap. */
-final class LruCache implements AutoCloseable {
-  static final int VALUE = Long.BYTES; // a payload is the key, and then the value
+public final class LruCache implements AutoCloseable {
+  public static final int VALUE = Long.BYTES; // a payload is the key, and then the value
   private static final int OLDER = 0;
   private static final int NEWER = 1;
 
@@ -17,7 +21,7 @@ final class LruCache implements AutoCloseable {
   private final Map<Long, WeakNode> index = new ConcurrentHashMap<>();
   private final Node ends; // a ring: OLDER leads from here to the newest, NEWER to the oldest
 
-  LruCache(NativeHeap heap, int capacity) {
+  public LruCache(NativeHeap heap, int capacity) {
     this.heap = heap;
     this.capacity = capacity;
     ends = heap.newNode(2, 0);
@@ -25,29 +29,30 @@ final class LruCache implements AutoCloseable {
   }
 
   /** Returns the entry or null. It stays readable until the caller closes it, even if evicted. */
-  Node get(long key) {
-    Node[] found = {null};
+  public @Nullable Node get(long key) {
+    var found = new AtomicReference<@Nullable Node>();
+    // Inside the map's lock, so that no eviction closes the weak handle meanwhile.
     index.computeIfPresent(
         key,
         (_, weak) -> {
-          found[0] =
-              weak.upgrade(); // inside compute, so that no eviction closes the handle meanwhile
+          found.setPlain(weak.upgrade());
           return weak;
         });
-    if (found[0] != null) {
-      touch(found[0]);
+    Node entry = found.getPlain();
+    if (entry != null) {
+      touch(entry);
     }
-    return found[0];
+    return entry;
   }
 
-  void put(long key, byte[] value) {
+  public void put(long key, byte[] value) {
     try (Node entry = heap.newNode(2, (long) VALUE + value.length)) {
       entry.setLong(0, key);
       entry.setBytes(VALUE, value);
       synchronized (this) {
         evict(key);
         if (index.size() == capacity) {
-          try (Node oldest = ends.load(NEWER)) {
+          try (Node oldest = requireNonNull(ends.load(NEWER))) {
             evict(oldest.getLong(0));
           }
         }
@@ -73,7 +78,7 @@ final class LruCache implements AutoCloseable {
   }
 
   private void addNewest(Node entry) {
-    try (Node newest = ends.load(OLDER)) {
+    try (Node newest = requireNonNull(ends.load(OLDER))) {
       link(newest, entry);
       link(entry, ends);
     }
@@ -84,7 +89,7 @@ final class LruCache implements AutoCloseable {
     try (Node older = entry.load(OLDER);
         Node newer = entry.load(NEWER)) {
       if (older != null) {
-        link(older, newer);
+        link(older, requireNonNull(newer));
         entry.store(OLDER, null);
         entry.store(NEWER, null);
       }

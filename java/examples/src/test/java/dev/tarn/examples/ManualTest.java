@@ -40,8 +40,8 @@ class ManualTest extends WithHeap {
 
   /** scripts/check-consumer runs the README's. */
   @Test
-  void everyJavaSnippetInTheManualIsPartOfATest() throws IOException {
-    String tests = squeezed(String.join("", read("java", "**/src/test/**.java")));
+  void everyJavaSnippetInTheManualIsPartOfATestOrAnExample() throws IOException {
+    String tests = squeezed(String.join("", read("java", "**/{src/test,examples/src}/**.java")));
     List<String> snippets =
         read("docs", "**.md").stream()
             .flatMap(page -> JAVA_BLOCK.matcher(page).results())

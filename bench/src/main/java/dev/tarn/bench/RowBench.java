@@ -1,0 +1,51 @@
+package dev.tarn.bench;
+
+import static java.util.Comparator.comparingDouble;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import dev.tarn.bench.Timer.Figures;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Times rows, and prints one table for each family. */
+final class RowBench {
+  private RowBench() {}
+
+  /** Returns each row's figures, in the order of its contenders. */
+  static Map<Row, List<Figures>> run(List<Row> rows, Timer timer) throws Exception {
+    Map<Row, List<Figures>> results = new LinkedHashMap<>();
+    for (List<Row> family :
+        rows.stream().collect(groupingBy(Row::family, LinkedHashMap::new, toList())).values()) {
+      Row first = family.getFirst();
+      Table.head(
+          first.family() + ", ns",
+          Stream.concat(first.contenders().stream(), Stream.of("Ratio", "Garbage, B", "RSS, MiB")));
+      Table.Ratios ratios = new Table.Ratios();
+      for (Row row : family) {
+        List<Figures> figures = timer.time(row);
+        results.put(row, figures);
+        print(row, figures, ratios);
+      }
+      ratios.printSummary("Ratio");
+    }
+    return results;
+  }
+
+  private static void print(Row row, List<Figures> figures, Table.Ratios ratios) {
+    Figures tarn = figures.getFirst();
+    Figures best =
+        Collections.min(figures.subList(1, figures.size()), comparingDouble(Figures::nanos));
+    Table.line(
+        row.name().substring(row.family().length() + 1),
+        Stream.concat(
+            figures.stream().map(each -> Table.figure(each.nanos())),
+            Stream.of(
+                ratios.add(best.nanos() / tarn.nanos()),
+                Table.whole(tarn.garbageBytes()) + " / " + Table.whole(best.garbageBytes()),
+                Table.whole(tarn.rssMebibytes()) + " / " + Table.whole(best.rssMebibytes()))));
+  }
+}
