@@ -45,7 +45,7 @@ enum tarn_trim_mode {
 // Above this size, a TARN_GROWING block takes whole units too.
 #define TARN_MIN_GROWING_SIZE (32LL * 1024)
 
-// The most that a wait-free function clears, which bounds how long it keeps a safepoint waiting.
+// The most that a wait-free function clears or searches, which bounds how long a safepoint waits.
 #define TARN_MAX_ZEROED (32LL * 1024)
 
 // Counts are exact at rest. While threads run, no difference of them is negative.
@@ -108,8 +108,14 @@ int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignmen
 int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment);
 int64_t tarn_try_free(int64_t handle, int64_t address);
 int64_t tarn_block_size(int64_t handle, int64_t address);
-void tarn_zero(int64_t address, int64_t length);  // unchecked; up to TARN_MAX_ZEROED
 
+// These are wait-free too, and unchecked, for up to TARN_MAX_ZEROED bytes. tarn_find returns the
+// address of the first byte that equals the low byte of `value`, or 0.
+void tarn_zero(int64_t address, int64_t length);
+int64_t tarn_find(int64_t address, int64_t length, int64_t value);
+
+// tarn_allocate and tarn_free start with the fast path, so a C caller needs no try function.
+//
 // Returns the address of a block of at least `size` bytes, aligned to 16 bytes or more. It commits
 // pages only while the heap stays within `ceiling` bytes, so the caller decides when a heap grows.
 int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags,

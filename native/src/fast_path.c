@@ -39,7 +39,7 @@ int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignmen
   return tarn_try_allocate(handle, (int64_t)aligned_size((uint64_t)size, (uint64_t)alignment));
 }
 
-int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment) {
+FLATTEN int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment) {
   if (unlikely(size > TARN_MAX_ZEROED)) return TARN_RETRY;
   int64_t address = tarn_try_allocate_aligned(handle, size, alignment);
   return likely(address > 0) ? (int64_t)memset((void *)address, 0, (size_t)size) : address;
@@ -93,3 +93,7 @@ int64_t tarn_block_size(int64_t handle, int64_t address) {
 }
 
 void tarn_zero(int64_t address, int64_t length) { memset((void *)address, 0, (size_t)length); }
+
+int64_t tarn_find(int64_t address, int64_t length, int64_t value) {
+  return (int64_t)memchr((void *)address, (uint8_t)value, (size_t)length);
+}

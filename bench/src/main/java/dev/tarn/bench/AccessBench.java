@@ -38,7 +38,8 @@ public class AccessBench {
           "indexOf",
           "forEachByte",
           "setZero",
-          "utf8",
+          "writeUtf8",
+          "charSequence",
           "slice",
           "composite",
           "nioView");
@@ -215,9 +216,15 @@ public class AccessBench {
   }
 
   @Benchmark
-  public String utf8() {
+  public String writeUtf8() {
     ByteBufUtil.writeUtf8(buffer.clear(), text);
     return buffer.toString(UTF_8);
+  }
+
+  @Benchmark
+  public CharSequence charSequence() {
+    int length = buffer.clear().writeCharSequence(text, UTF_8);
+    return buffer.readCharSequence(length, UTF_8);
   }
 
   @Benchmark

@@ -115,6 +115,7 @@ final class Rows {
     if (!crowded) {
       rows.add(access(family, "copyArray", 24));
       rows.add(access(family, "indexOf", 24));
+      rows.add(access(family, "charSequence", 24));
       rows.add(access(family, "copyBuffer", 1 << 20));
       rows.add(access(family, "setZero", 1 << 20));
     }

@@ -20,7 +20,7 @@ public final class Node extends NativeBytes {
 
   /** Takes over a count on {@code header}. */
   Node(NodeSpace space, long header) {
-    super(Header.get(header + Header.PAYLOAD), Header.get(header + Header.PAYLOAD_SIZE));
+    super(Header.get(header, Header.PAYLOAD), Header.get(header, Header.PAYLOAD_SIZE));
     this.space = space;
     this.header = header;
   }

@@ -63,8 +63,8 @@ public final class NodeCursor extends NativeBytes {
   private void moveOnto(long node) {
     long previous = header;
     header = node;
-    address = Header.get(node + Header.PAYLOAD);
-    size = Header.get(node + Header.PAYLOAD_SIZE);
+    address = Header.get(node, Header.PAYLOAD);
+    size = Header.get(node, Header.PAYLOAD_SIZE);
     if (previous != 0) {
       space.counts.release(previous);
     }

@@ -978,6 +978,68 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
+    private static class tarn_find {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_find");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_find(int64_t address, int64_t length, int64_t value)
+     * }
+     */
+    public static FunctionDescriptor tarn_find$descriptor() {
+        return tarn_find.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_find(int64_t address, int64_t length, int64_t value)
+     * }
+     */
+    public static MethodHandle tarn_find$handle() {
+        return tarn_find.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_find(int64_t address, int64_t length, int64_t value)
+     * }
+     */
+    public static MemorySegment tarn_find$address() {
+        return tarn_find.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_find(int64_t address, int64_t length, int64_t value)
+     * }
+     */
+    public static long tarn_find(long address, long length, long value) {
+        var mh$ = tarn_find.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_find", address, length, value);
+            }
+            return (long)mh$.invokeExact(address, length, value);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class tarn_allocate {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             tarn_h.C_LONG,

@@ -52,11 +52,11 @@ public final class Counts {
       freePayload(payload);
       throw e;
     }
-    Header.set(node + Header.PAYLOAD, payload);
-    Header.set(node + Header.PAYLOAD_SIZE, payloadSize);
-    Header.set(node + Header.SLOT_COUNTS, (long) slots << 32 | slots);
-    Header.setRelease(node + Header.WEAK, Header.WEAK_TAG + 1);
-    Header.setRelease(node + Header.WORD, Word.OPEN | (slots > 0 ? Word.HAS_SLOTS : 0) | 1);
+    Header.set(node, Header.PAYLOAD, payload);
+    Header.set(node, Header.PAYLOAD_SIZE, payloadSize);
+    Header.set(node, Header.SLOT_COUNTS, (long) slots << 32 | slots);
+    Header.setRelease(node, Header.WEAK, Header.WEAK_TAG + 1);
+    Header.setRelease(node, Header.WORD, Word.OPEN | (slots > 0 ? Word.HAS_SLOTS : 0) | 1);
     return node;
   }
 
@@ -87,11 +87,11 @@ public final class Counts {
   private boolean acquireCondemned(long guess) {
     long weak;
     do {
-      weak = Header.getVolatile(guess + Header.WEAK);
+      weak = Header.getVolatile(guess, Header.WEAK);
       if (weak <= Header.WEAK_TAG) {
         return false;
       }
-    } while (!Header.compareAndSet(guess + Header.WEAK, weak, weak + 1));
+    } while (!Header.compareAndSet(guess, Header.WEAK, weak, weak + 1));
     try {
       return upgrade(guess);
     } finally {
@@ -107,7 +107,7 @@ public final class Counts {
       return false;
     }
     checked(word);
-    word = Header.getAndAdd(node + Header.WORD, 1);
+    word = Header.getAndAdd(node, Header.WORD, 1);
     return Word.isOpen(word) && (!Word.has(word, Word.CONDEMNED) || appeal(node, Word.lane(word)));
   }
 
@@ -190,9 +190,9 @@ public final class Counts {
     long waiting = enlist(closed, 0);
     while (waiting != 0) {
       long node = waiting;
-      waiting = Header.get(node + Header.PAYLOAD);
+      waiting = Header.get(node, Header.PAYLOAD);
       for (int index = Slots.count(node) - 1; index >= 0; index--) {
-        long target = Header.get(Slots.address(node, index));
+        long target = Header.get(Slots.address(node, index), 0);
         if (target != 0 && !releaseUnlessLast(target) && closeOrRelease(target)) {
           waiting = enlist(target, waiting);
         }
@@ -203,7 +203,7 @@ public final class Counts {
 
   /** Frees a closed node whose slots hold no counts any more. */
   public void disposeAlone(long closed) {
-    freePayload(Header.get(closed + Header.PAYLOAD));
+    freePayload(Header.get(closed, Header.PAYLOAD));
     dropOwnWeak(closed);
   }
 
@@ -214,8 +214,8 @@ public final class Counts {
   }
 
   private long enlist(long closed, long waiting) {
-    freePayload(Header.get(closed + Header.PAYLOAD));
-    Header.set(closed + Header.PAYLOAD, waiting);
+    freePayload(Header.get(closed, Header.PAYLOAD));
+    Header.set(closed, Header.PAYLOAD, waiting);
     return closed;
   }
 
@@ -227,7 +227,7 @@ public final class Counts {
 
   /** The caller has a strong or a weak count. The weak count has 62 bits, and cannot overflow. */
   public void retainWeak(long node) {
-    Header.getAndAdd(node + Header.WEAK, 1);
+    Header.getAndAdd(node, Header.WEAK, 1);
   }
 
   public void releaseWeak(long node) {
@@ -237,7 +237,7 @@ public final class Counts {
   }
 
   private boolean dropWeak(long node) {
-    if (Header.getAndAdd(node + Header.WEAK, -1) != Header.WEAK_TAG + 1) {
+    if (Header.getAndAdd(node, Header.WEAK, -1) != Header.WEAK_TAG + 1) {
       return false;
     }
     Slots.freeSegments(node, segments);

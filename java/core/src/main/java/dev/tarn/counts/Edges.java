@@ -14,7 +14,7 @@ public final class Edges {
   /** Returns the slot's node, which the caller now holds. */
   public long load(long slot) {
     while (true) {
-      long guess = Header.getVolatile(slot);
+      long guess = Header.getVolatile(slot, 0);
       if (guess == 0 || confirm(slot, guess)) {
         return guess;
       }
@@ -29,7 +29,7 @@ public final class Edges {
     if (!counts.acquire(guess)) {
       return false;
     }
-    if (Header.getVolatile(slot) == guess) {
+    if (Header.getVolatile(slot, 0) == guess) {
       return true;
     }
     counts.releaseLater(guess);
@@ -38,12 +38,12 @@ public final class Edges {
 
   /** The caller's count on {@code node} becomes the slot's. */
   public void store(long slot, long node) {
-    drop(Header.getAndSet(slot, node));
+    drop(Header.getAndSet(slot, 0, node));
   }
 
   /** The caller's count on {@code node} becomes the slot's, or is given up. */
   public boolean compareAndStore(long slot, long expected, long node) {
-    boolean stored = Header.compareAndSet(slot, expected, node);
+    boolean stored = Header.compareAndSet(slot, 0, expected, node);
     drop(stored ? expected : node);
     return stored;
   }

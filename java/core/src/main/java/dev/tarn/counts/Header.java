@@ -2,6 +2,7 @@ package dev.tarn.counts;
 
 import static dev.tarn.internal.Memory.ALL;
 
+import dev.tarn.internal.Memory;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 
@@ -43,40 +44,45 @@ public final class Header {
 
   private Header() {}
 
-  public static long get(long address) {
-    return (long) PLAIN.get(ALL, address);
+  /** Changes no word's address, but lets the JIT drop the segment's range and alignment checks. */
+  private static long at(long base, long offset) {
+    return (Memory.bounded(base) & -Long.BYTES) + offset;
   }
 
-  public static void set(long address, long value) {
-    PLAIN.set(ALL, address, value);
+  public static long get(long base, long offset) {
+    return (long) PLAIN.get(ALL, at(base, offset));
   }
 
-  public static long getVolatile(long address) {
-    return (long) LONG.getVolatile(ALL, address);
+  public static void set(long base, long offset, long value) {
+    PLAIN.set(ALL, at(base, offset), value);
   }
 
-  public static void setRelease(long address, long value) {
-    LONG.setRelease(ALL, address, value);
+  public static long getVolatile(long base, long offset) {
+    return (long) LONG.getVolatile(ALL, at(base, offset));
   }
 
-  public static boolean compareAndSet(long address, long expected, long value) {
-    return LONG.compareAndSet(ALL, address, expected, value);
+  public static void setRelease(long base, long offset, long value) {
+    LONG.setRelease(ALL, at(base, offset), value);
   }
 
-  static long getAndSet(long address, long value) {
-    return (long) LONG.getAndSet(ALL, address, value);
+  public static boolean compareAndSet(long base, long offset, long expected, long value) {
+    return LONG.compareAndSet(ALL, at(base, offset), expected, value);
   }
 
-  static long getAndAdd(long address, long amount) {
-    return (long) LONG.getAndAdd(ALL, address, amount);
+  static long getAndSet(long base, long offset, long value) {
+    return (long) LONG.getAndSet(ALL, at(base, offset), value);
+  }
+
+  static long getAndAdd(long base, long offset, long amount) {
+    return (long) LONG.getAndAdd(ALL, at(base, offset), amount);
   }
 
   public static long word(long node) {
-    return getVolatile(node + WORD);
+    return getVolatile(node, WORD);
   }
 
   public static boolean replaceWord(long node, long expected, long word) {
-    return compareAndSet(node + WORD, expected, word);
+    return compareAndSet(node, WORD, expected, word);
   }
 
   /** Atomically clears and sets flags of a node that the caller holds or has claimed. */

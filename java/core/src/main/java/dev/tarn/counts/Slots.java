@@ -15,11 +15,11 @@ public final class Slots {
   private Slots() {}
 
   public static int count(long node) {
-    return (int) Header.getVolatile(node + Header.SLOT_COUNTS);
+    return (int) Header.getVolatile(node, Header.SLOT_COUNTS);
   }
 
   private static long inline(long node) {
-    return Header.get(node + Header.SLOT_COUNTS) >>> 32;
+    return Header.get(node, Header.SLOT_COUNTS) >>> 32;
   }
 
   /** {@code index} is below {@link #count}. Segments double, so the walk is logarithmic. */
@@ -28,10 +28,10 @@ public final class Slots {
     if (rest < 0) {
       return node + Header.SLOTS + (long) index * Long.BYTES;
     }
-    long segment = Header.getVolatile(node + Header.SEGMENTS);
-    while (rest >= Header.get(segment + CAPACITY)) {
-      rest -= Header.get(segment + CAPACITY);
-      segment = Header.getVolatile(segment + NEXT);
+    long segment = Header.getVolatile(node, Header.SEGMENTS);
+    while (rest >= Header.get(segment, CAPACITY)) {
+      rest -= Header.get(segment, CAPACITY);
+      segment = Header.getVolatile(segment, NEXT);
     }
     return segment + FIRST + rest * Long.BYTES;
   }
@@ -40,11 +40,11 @@ public final class Slots {
   static void grow(long node, int count, Blocks segments) {
     long link = node + Header.SEGMENTS;
     for (long capacity = inline(node); capacity < count; ) {
-      long segment = Header.getVolatile(link);
+      long segment = Header.getVolatile(link, 0);
       if (segment == 0) {
         append(link, Math.max(count - capacity, capacity), segments);
       } else {
-        capacity += Header.get(segment + CAPACITY);
+        capacity += Header.get(segment, CAPACITY);
         link = segment + NEXT;
       }
     }
@@ -53,22 +53,22 @@ public final class Slots {
     }
     long counts;
     do {
-      counts = Header.getVolatile(node + Header.SLOT_COUNTS);
+      counts = Header.getVolatile(node, Header.SLOT_COUNTS);
     } while ((int) counts < count
-        && !Header.compareAndSet(node + Header.SLOT_COUNTS, counts, inline(node) << 32 | count));
+        && !Header.compareAndSet(node, Header.SLOT_COUNTS, counts, inline(node) << 32 | count));
   }
 
   private static void append(long link, long capacity, Blocks segments) {
     long segment = segments.allocate(FIRST + capacity * Long.BYTES);
-    Header.set(segment + CAPACITY, capacity);
-    if (!Header.compareAndSet(link, 0, segment)) {
+    Header.set(segment, CAPACITY, capacity);
+    if (!Header.compareAndSet(link, 0, 0, segment)) {
       segments.free(segment);
     }
   }
 
   static void freeSegments(long node, Blocks segments) {
-    for (long segment = Header.get(node + Header.SEGMENTS); segment != 0; ) {
-      long next = Header.get(segment + NEXT);
+    for (long segment = Header.get(node, Header.SEGMENTS); segment != 0; ) {
+      long next = Header.get(segment, NEXT);
       segments.free(segment);
       segment = next;
     }

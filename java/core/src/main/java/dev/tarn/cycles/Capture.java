@@ -87,7 +87,7 @@ final class Capture {
       finish();
       return 0;
     }
-    return Header.getVolatile(Slots.address(current, cursor++));
+    return Header.getVolatile(Slots.address(current, cursor++), 0);
   }
 
   void visit(long guess) {
@@ -117,7 +117,7 @@ final class Capture {
         return Claim.OURS;
       }
       if (Word.has(word, Word.LANE)
-          || Header.get(guess + Header.STAMP) == pruneAt
+          || Header.get(guess, Header.STAMP) == pruneAt
           || captured == MAX_NODES) {
         return Claim.OFF_LIMITS;
       }
@@ -133,7 +133,7 @@ final class Capture {
     if (current != 0) {
       save();
     }
-    Header.set(node + Scratch.COUNTS, Word.count(word));
+    Header.set(node, Scratch.COUNTS, Word.count(word));
     link = current | (Word.has(word, Word.CANDIDATE) ? Scratch.WAS_CANDIDATE : 0);
     current = node;
     cursor = 0;
@@ -141,15 +141,15 @@ final class Capture {
   }
 
   private void save() {
-    Header.set(current + Scratch.LINK, link);
-    Header.set(current + Scratch.SEARCH, (long) low << 32 | cursor);
+    Header.set(current, Scratch.LINK, link);
+    Header.set(current, Scratch.SEARCH, (long) low << 32 | cursor);
   }
 
   private void returnTo(long node) {
     current = node;
     if (node != 0) {
       link = Scratch.link(node);
-      long search = Header.get(node + Scratch.SEARCH);
+      long search = Header.get(node, Scratch.SEARCH);
       cursor = (int) search;
       low = Scratch.high(search);
     }
@@ -175,7 +175,7 @@ final class Capture {
   }
 
   private static int lowOf(long node) {
-    return Scratch.high(Header.get(node + Scratch.SEARCH));
+    return Scratch.high(Header.get(node, Scratch.SEARCH));
   }
 
   private void finish() {
@@ -207,7 +207,7 @@ final class Capture {
 
   private void place(long node, long flags) {
     Scratch.setLink(node, flags | Scratch.PLACED, components);
-    Header.set(node + Scratch.SEARCH, 0);
+    Header.set(node, Scratch.SEARCH, 0);
     components = node;
   }
 

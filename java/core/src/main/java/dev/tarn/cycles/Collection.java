@@ -79,8 +79,8 @@ final class Collection {
     boolean keep =
         Scratch.has(link, Scratch.RETRY)
             || (capture.wasCut() && Scratch.has(link, Scratch.WAS_CANDIDATE));
-    long fromDead = Header.get(node + Scratch.SEARCH);
-    Header.set(node + Header.STAMP, epoch);
+    long fromDead = Header.get(node, Scratch.SEARCH);
+    Header.set(node, Header.STAMP, epoch);
     long word;
     do {
       word = Header.word(node);

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
  */
 public final class Collector {
   /** A thread helps after allocating this much, while its garbage is still in its cache. */
-  private static final long HELP_BYTES = 256 * 1024;
+  private static final long HELP_BYTES = 64 * 1024;
 
   private static final int STRIDE = 8; // a cache line each
 

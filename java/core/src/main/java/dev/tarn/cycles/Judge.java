@@ -47,12 +47,12 @@ final class Judge {
     long link = 0;
     for (long member = component; member != 0; member = Scratch.nextMember(link)) {
       link = Scratch.link(member);
-      long counts = Header.get(member + Scratch.COUNTS);
+      long counts = Header.get(member, Scratch.COUNTS);
       int surplus = (int) counts - Scratch.high(counts);
       allExplained &= surplus == 0;
       if (surplus < 0) {
         // That removed edge may be all that ties garbage to this component.
-        Header.set(member + Scratch.LINK, link | Scratch.RETRY);
+        Header.set(member, Scratch.LINK, link | Scratch.RETRY);
       }
     }
     nextComponent = Scratch.next(link);
@@ -64,7 +64,7 @@ final class Judge {
     verdicts.open(lane);
     for (long member = component; member != 0; ) {
       long next = Scratch.nextMember(Scratch.link(member));
-      int captured = (int) Header.get(member + Scratch.COUNTS);
+      int captured = (int) Header.get(member, Scratch.COUNTS);
       long word = Header.word(member);
       if (!Word.isOpen(word)
           || !Word.has(word, Word.WATCHED)
@@ -87,7 +87,7 @@ final class Judge {
     for (long member = component; member != 0; member = Scratch.nextMember(link)) {
       link = Scratch.link(member);
       Header.changeFlags(member, Word.CONDEMNED, 0);
-      Header.set(member + Scratch.LINK, link | Scratch.RETRY);
+      Header.set(member, Scratch.LINK, link | Scratch.RETRY);
     }
   }
 
@@ -98,8 +98,8 @@ final class Judge {
       link = Scratch.link(member);
       allFlags |= link;
       // Only upgrades can still add to this word, and they have lost.
-      Header.setRelease(member + Header.WORD, 0);
-      Header.set(member + Scratch.LINK, link | Scratch.DEAD);
+      Header.setRelease(member, Header.WORD, 0);
+      Header.set(member, Scratch.LINK, link | Scratch.DEAD);
       dead++;
     }
     if (Scratch.has(allFlags, Scratch.LEAVES)) {
@@ -119,16 +119,16 @@ final class Judge {
   private void explainEdges(long node) {
     for (int index = Slots.count(node) - 1; index >= 0; index--) {
       long slot = Slots.address(node, index);
-      long target = Header.get(slot);
+      long target = Header.get(slot, 0);
       long word = target == 0 ? 0 : Header.word(target);
       if (Word.isOpen(word)) {
         if (Word.lane(word) != lane) {
           continue;
         }
         Scratch.explainOne(target);
-        Header.set(target + Scratch.SEARCH, Header.get(target + Scratch.SEARCH) + 1);
+        Header.set(target, Scratch.SEARCH, Header.get(target, Scratch.SEARCH) + 1);
       }
-      Header.set(slot, 0);
+      Header.set(slot, 0, 0);
     }
   }
 }

@@ -50,11 +50,11 @@ final class Scratch {
   private Scratch() {}
 
   static long link(long node) {
-    return Header.get(node + LINK);
+    return Header.get(node, LINK);
   }
 
   static void setLink(long node, long flags, long address) {
-    Header.set(node + LINK, (flags & ~ADDRESS) | address);
+    Header.set(node, LINK, (flags & ~ADDRESS) | address);
   }
 
   static boolean has(long link, long flag) {
@@ -71,7 +71,7 @@ final class Scratch {
   }
 
   static void explainOne(long node) {
-    Header.set(node + COUNTS, Header.get(node + COUNTS) + (1L << 32));
+    Header.set(node, COUNTS, Header.get(node, COUNTS) + (1L << 32));
   }
 
   static int high(long word) {

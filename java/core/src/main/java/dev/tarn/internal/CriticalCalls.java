@@ -27,6 +27,8 @@ public final class CriticalCalls {
       link(tarn_h.tarn_block_size$address(), tarn_h.tarn_block_size$descriptor());
   private static final MethodHandle ZERO =
       link(tarn_h.tarn_zero$address(), tarn_h.tarn_zero$descriptor());
+  private static final MethodHandle FIND =
+      link(tarn_h.tarn_find$address(), tarn_h.tarn_find$descriptor());
 
   private CriticalCalls() {}
 
@@ -78,6 +80,15 @@ public final class CriticalCalls {
   public static void zero(long address, long length) {
     try {
       ZERO.invokeExact(address, length);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  /** Unchecked; for up to {@code TARN_MAX_ZEROED} bytes. */
+  public static long find(long address, long length, long value) {
+    try {
+      return (long) FIND.invokeExact(address, length, value);
     } catch (Throwable e) {
       throw unchecked(e);
     }

@@ -86,7 +86,7 @@ class HazardsTest {
   void aStalledLoadDoesNotReturnTheHeadersNextTenant() {
     long first = nodes.node();
     edges.store(slot(a, 1), first);
-    long guess = Header.getVolatile(slot(a, 1));
+    long guess = Header.getVolatile(slot, 0(a, 1));
     edges.store(slot(a, 1), 0);
     counts.releaseDeferred();
     assertThat(edges.confirm(slot(a, 1), guess)).isFalse();
@@ -273,14 +273,14 @@ class HazardsTest {
   void aFullCountRefusesMoreAndStaysAsItWas() {
     long word = Header.word(a);
     long full = word - Word.count(word) + (1 << 29);
-    Header.setRelease(a, full);
+    Header.setRelease(a, Header.WORD, full);
     assertThatIllegalStateException()
         .isThrownBy(() -> counts.acquire(a))
         .withMessageContaining("at most");
     assertThatIllegalStateException().isThrownBy(() -> counts.upgrade(a));
     assertThatIllegalStateException().isThrownBy(() -> edges.load(slot(b, 0)));
     assertThat(Header.word(a)).isEqualTo(full);
-    Header.setRelease(a, word);
+    Header.setRelease(a, Header.WORD, word);
     counts.release(a);
   }
 }

@@ -4,13 +4,13 @@ import static dev.tarn.internal.Memory.ALL;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tarn.internal.Memory;
-import io.netty.buffer.ByteBuf;
-import java.lang.foreign.MemorySegment;
+import io.netty.util.IllegalReferenceCountException;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
+import java.util.Objects;
 
 /**
- * Reads, writes and searches the bytes at an address. Netty checks the bounds before it calls the
+ * Reads and writes the primitives at an address. Netty checks the bounds before it calls the
  * methods whose names start with an underscore.
  */
 abstract class AddressedByteBuf extends CountedByteBuf {
@@ -27,8 +27,7 @@ abstract class AddressedByteBuf extends CountedByteBuf {
   private static final ValueLayout.OfLong LONG_LE =
       ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
-  private static final long EVERY_BYTE = 0x0101010101010101L;
-
+  /** The block's, with the sign bit set once it is freed. No segment takes it then. */
   long address;
 
   AddressedByteBuf(long address, int maxCapacity) {
@@ -36,90 +35,110 @@ abstract class AddressedByteBuf extends CountedByteBuf {
     this.address = address;
   }
 
+  /** Returns the block's address, at which every access throws from now on. */
+  final long giveUpBlock() {
+    long block = address;
+    address = block | Long.MIN_VALUE;
+    return block;
+  }
+
+  /**
+   * With both terms bounded, the JIT drops the segment's own check of their sum. It could not move
+   * that one out of a loop, as it does these.
+   */
+  private long at(int index) {
+    long block = address;
+    if (block < 0) {
+      throw new IllegalReferenceCountException(0);
+    }
+    return Memory.bounded(block) + Objects.checkIndex(index, Integer.MAX_VALUE);
+  }
+
   @Override
   protected final byte _getByte(int index) {
-    return ALL.get(JAVA_BYTE, address + index);
+    return ALL.get(JAVA_BYTE, at(index));
   }
 
   @Override
   protected final void _setByte(int index, int value) {
-    ALL.set(JAVA_BYTE, address + index, (byte) value);
+    ALL.set(JAVA_BYTE, at(index), (byte) value);
   }
 
   @Override
   protected final short _getShort(int index) {
-    return ALL.get(SHORT_BE, address + index);
+    return ALL.get(SHORT_BE, at(index));
   }
 
   @Override
   protected final void _setShort(int index, int value) {
-    ALL.set(SHORT_BE, address + index, (short) value);
+    ALL.set(SHORT_BE, at(index), (short) value);
   }
 
   @Override
   protected final short _getShortLE(int index) {
-    return ALL.get(SHORT_LE, address + index);
+    return ALL.get(SHORT_LE, at(index));
   }
 
   @Override
   protected final void _setShortLE(int index, int value) {
-    ALL.set(SHORT_LE, address + index, (short) value);
+    ALL.set(SHORT_LE, at(index), (short) value);
   }
 
   @Override
   protected final int _getInt(int index) {
-    return ALL.get(INT_BE, address + index);
+    return ALL.get(INT_BE, at(index));
   }
 
   @Override
   protected final void _setInt(int index, int value) {
-    ALL.set(INT_BE, address + index, value);
+    ALL.set(INT_BE, at(index), value);
   }
 
   @Override
   protected final int _getIntLE(int index) {
-    return ALL.get(INT_LE, address + index);
+    return ALL.get(INT_LE, at(index));
   }
 
   @Override
   protected final void _setIntLE(int index, int value) {
-    ALL.set(INT_LE, address + index, value);
+    ALL.set(INT_LE, at(index), value);
   }
 
   @Override
   protected final long _getLong(int index) {
-    return ALL.get(LONG_BE, address + index);
+    return ALL.get(LONG_BE, at(index));
   }
 
   @Override
   protected final void _setLong(int index, long value) {
-    ALL.set(LONG_BE, address + index, value);
+    ALL.set(LONG_BE, at(index), value);
   }
 
   @Override
   protected final long _getLongLE(int index) {
-    return ALL.get(LONG_LE, address + index);
+    return ALL.get(LONG_LE, at(index));
   }
 
   @Override
   protected final void _setLongLE(int index, long value) {
-    ALL.set(LONG_LE, address + index, value);
+    ALL.set(LONG_LE, at(index), value);
   }
 
   @Override
   protected final int _getUnsignedMedium(int index) {
-    return (_getShort(index) & 0xffff) << 8 | (_getByte(index + 2) & 0xff);
+    return unsigned(index) << 16 | unsigned(index + 1) << 8 | unsigned(index + 2);
   }
 
   @Override
   protected final void _setMedium(int index, int value) {
-    _setShort(index, value >>> 8);
+    _setByte(index, value >>> 16);
+    _setByte(index + 1, value >>> 8);
     _setByte(index + 2, value);
   }
 
   @Override
   protected final int _getUnsignedMediumLE(int index) {
-    return (_getShortLE(index) & 0xffff) | (_getByte(index + 2) & 0xff) << 16;
+    return (_getShortLE(index) & 0xffff) | unsigned(index + 2) << 16;
   }
 
   @Override
@@ -128,47 +147,7 @@ abstract class AddressedByteBuf extends CountedByteBuf {
     _setByte(index + 2, value >>> 16);
   }
 
-  @Override
-  public final ByteBuf setZero(int index, int length) {
-    if (length != 0) {
-      checkIndex(index, length);
-      Memory.zero(address + index, length);
-    }
-    return this;
-  }
-
-  @Override
-  public final ByteBuf writeZero(int length) {
-    if (length != 0) {
-      ensureWritable(length);
-      setZero(writerIndex(), length).writerIndex(writerIndex() + length);
-    }
-    return this;
-  }
-
-  /** Searches forward eight bytes at a time, with Mycroft's test for a zero byte in a word. */
-  @Override
-  public final int indexOf(int fromIndex, int toIndex, byte value) {
-    if (fromIndex < 0 || fromIndex >= toIndex || capacity() == 0) {
-      return super.indexOf(fromIndex, toIndex, value);
-    }
-    checkIndex(fromIndex, toIndex - fromIndex);
-    MemorySegment bytes = ALL.asSlice(address + fromIndex, toIndex - fromIndex);
-    int length = toIndex - fromIndex;
-    long pattern = (value & 0xffL) * EVERY_BYTE;
-    int offset = 0;
-    for (; offset < length - 7; offset += Long.BYTES) {
-      long word = bytes.get(LONG_LE, offset) ^ pattern;
-      long zeros = (word - EVERY_BYTE) & ~word & (EVERY_BYTE << 7);
-      if (zeros != 0) {
-        return fromIndex + offset + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
-      }
-    }
-    for (; offset < length; offset++) {
-      if (bytes.get(JAVA_BYTE, offset) == value) {
-        return fromIndex + offset;
-      }
-    }
-    return -1;
+  private int unsigned(int index) {
+    return _getByte(index) & 0xff;
   }
 }

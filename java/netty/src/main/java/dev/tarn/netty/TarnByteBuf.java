@@ -26,8 +26,7 @@ import org.jspecify.annotations.Nullable;
  * another buffer's bytes: the block never gets smaller, whatever the capacity does, and the release
  * leaves an address at which every access throws.
  */
-final class TarnByteBuf extends AddressedByteBuf {
-  private static final long RELEASED = Long.MIN_VALUE / 2;
+final class TarnByteBuf extends BulkByteBuf {
   private static final int STREAM_STEP = 8192;
 
   private final Origin origin;
@@ -42,9 +41,7 @@ final class TarnByteBuf extends AddressedByteBuf {
 
   @Override
   void deallocate() {
-    long block = address;
-    address = RELEASED;
-    origin.free(block);
+    origin.free(giveUpBlock());
   }
 
   @Override
@@ -66,8 +63,14 @@ final class TarnByteBuf extends AddressedByteBuf {
 
   @Override
   public int maxFastWritableBytes() {
-    long room = address == RELEASED ? capacity : origin.raw().blockSize(address);
+    long room = address < 0 ? capacity : origin.raw().blockSize(address);
     return (int) Math.min(room, maxCapacity()) - writerIndex();
+  }
+
+  @Override
+  public ByteBuf slice(int index, int length) {
+    ensureAccessible();
+    return new TarnSlice(this, index, length);
   }
 
   @Override
