@@ -123,14 +123,19 @@ abstract sealed class HeapArena implements Arena {
     }
   }
 
-  /** Every close that finds the scope dead calls this, a second or racing one included. */
+  /**
+   * Every close that finds the scope dead calls this, a second or racing one included. The last
+   * block goes back last, so that the next arena starts on what is still in the cache.
+   */
   void freeBlocks() {
-    while (laterBlocks != null && laterCount > 0) {
-      raw.free(laterBlocks[--laterCount]);
-    }
     if (firstBlock != 0) {
       raw.free(firstBlock);
       firstBlock = 0;
+    }
+    long[] later = laterBlocks;
+    laterBlocks = null;
+    for (int i = 0; later != null && i < laterCount; i++) {
+      raw.free(later[i]);
     }
   }
 
