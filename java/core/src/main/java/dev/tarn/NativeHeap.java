@@ -109,7 +109,8 @@ public final class NativeHeap implements AutoCloseable {
 
   /** Like {@link #allocate(long)}, but the bytes are whatever their last user left. */
   public Buffer allocateUninitialized(long size) {
-    return wrap(raw.allocate(size), size);
+    long address = raw.tryAllocate(size, true);
+    return address > 0 ? new Buffer(raw, address, size, null) : wrap(raw.allocate(size), size);
   }
 
   private Buffer wrap(long address, long size) {

@@ -117,9 +117,15 @@ public final class RawAllocator {
     return watching ? sampler.offer(kind) : null;
   }
 
-  /** Whether {@link #watch} might return a watch just now. Under load it mostly does not. */
-  public boolean isWatching() {
-    return watching;
+  /**
+   * The usual case of {@link #allocate(long)}, for an adapter that gives all other cases one
+   * out-of-line method. Wait-free.
+   *
+   * @param watchable whether the caller offers its handles to {@link #watch}
+   * @return an address that needs no such offer, or a negative number: call both methods instead
+   */
+  public long tryAllocate(long size, boolean watchable) {
+    return watchable && watching ? -1 : CriticalCalls.tryAllocate(fastHeap, size);
   }
 
   private long allocateSlowly(long size, long alignment, int flags) {

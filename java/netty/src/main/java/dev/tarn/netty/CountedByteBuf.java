@@ -58,6 +58,10 @@ abstract class CountedByteBuf extends AbstractByteBuf {
 
   @Override
   public final boolean release() {
+    if (extra == 0 && EXTRA.compareAndSet(this, 0, -1)) {
+      deallocate();
+      return true;
+    }
     return release(1);
   }
 

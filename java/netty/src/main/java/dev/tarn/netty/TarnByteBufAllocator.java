@@ -67,16 +67,18 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
 
   @Override
   protected ByteBuf newDirectBuffer(int initialCapacity, int maxCapacity) {
-    long address = raw.allocate(initialCapacity);
     Level level = ResourceLeakDetector.getLevel();
-    if (level == Level.DISABLED || (level == Level.SIMPLE && !raw.isWatching())) {
-      return new TarnByteBuf(unwatched, address, initialCapacity, maxCapacity);
+    if (level == Level.SIMPLE || level == Level.DISABLED) {
+      long address = raw.tryAllocate(initialCapacity, level == Level.SIMPLE);
+      if (address > 0) {
+        return new TarnByteBuf(unwatched, address, initialCapacity, maxCapacity);
+      }
     }
-    return newTrackedBuffer(level, address, initialCapacity, maxCapacity);
+    return newBufferSlowly(level, initialCapacity, maxCapacity);
   }
 
-  private ByteBuf newTrackedBuffer(
-      Level level, long address, int initialCapacity, int maxCapacity) {
+  private ByteBuf newBufferSlowly(Level level, int initialCapacity, int maxCapacity) {
+    long address = raw.allocate(initialCapacity);
     LeakWatch watch = level == Level.SIMPLE ? raw.watch("ByteBuf") : null;
     Origin origin = watch == null ? unwatched : new Origin(this, raw, watch);
     ByteBuf buffer = new TarnByteBuf(origin, address, initialCapacity, maxCapacity);
