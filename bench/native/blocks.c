@@ -29,7 +29,8 @@ static uint64_t live_count = 1;
 static _Alignas(LINE) _Atomic(void *) queue[QUEUE];
 
 static inline void *allocate(uint32_t size) {
-  int64_t address = heap != 0 ? tarn_allocate(heap, size, 1, 0, INT64_MAX) : (int64_t)peer_malloc(size);
+  int64_t address =
+      heap != 0 ? tarn_allocate(heap, size, 1, 0, INT64_MAX) : (int64_t)peer_malloc(size);
   if (address <= 0) abort();
   *(volatile char *)address = 1;
   return (void *)address;
@@ -64,7 +65,8 @@ static void hand_over(uint64_t first) {
     while (step % (QUEUE / 4) == 0 &&
            atomic_load_explicit(&queue[(step + QUEUE / 4 - 1) % QUEUE], memory_order_acquire)) {
     }
-    atomic_store_explicit(&queue[step % QUEUE], allocate(sizes[step % SIZES]), memory_order_release);
+    atomic_store_explicit(&queue[step % QUEUE], allocate(sizes[step % SIZES]),
+                          memory_order_release);
   }
 }
 

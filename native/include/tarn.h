@@ -114,8 +114,8 @@ int64_t tarn_block_size(int64_t handle, int64_t address);
 void tarn_zero(int64_t address, int64_t length);
 int64_t tarn_find(int64_t address, int64_t length, int64_t value);
 
-// tarn_allocate and tarn_free start with the fast path, so a C caller needs no try function.
-//
+// tarn_free, and tarn_allocate with alignment 1 and no flags, start with the fast path themselves.
+
 // Returns the address of a block of at least `size` bytes, aligned to 16 bytes or more. It commits
 // pages only while the heap stays within `ceiling` bytes, so the caller decides when a heap grows.
 int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags,

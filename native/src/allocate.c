@@ -23,7 +23,7 @@ static int64_t allocate_large(thread_heap *local, request request) {
 }
 
 OUT_OF_LINE int64_t allocate_slowly(int64_t handle, int64_t size, int64_t alignment, int32_t flags,
-                        int64_t ceiling) {
+                                    int64_t ceiling) {
   request request = {(uint64_t)size, (uint64_t)alignment, flags, (uint64_t)ceiling};
   if (request.size > TARN_MAX_SIZE) return TARN_BAD_SIZE;
   if (!is_alignment(request.alignment, TARN_MAX_ALIGNMENT)) return TARN_BAD_ALIGNMENT;
@@ -39,8 +39,9 @@ OUT_OF_LINE int64_t allocate_slowly(int64_t handle, int64_t size, int64_t alignm
 }
 
 FLATTEN int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags,
-                      int64_t ceiling) {
-  if (unlikely(alignment != 1 || flags != 0)) return allocate_slowly(handle, size, alignment, flags, ceiling);
+                              int64_t ceiling) {
+  if (unlikely(alignment != 1 || flags != 0))
+    return allocate_slowly(handle, size, alignment, flags, ceiling);
   int64_t address = tarn_try_allocate(handle, size);
   return likely(address != TARN_RETRY) ? address : allocate_slowly(handle, size, 1, 0, ceiling);
 }

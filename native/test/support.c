@@ -34,11 +34,9 @@ int64_t allocate_aligned(int64_t heap, int64_t size, int64_t alignment) {
   return address != TARN_RETRY ? address : tarn_allocate(heap, size, alignment, 0, NO_LIMIT);
 }
 
-int64_t allocate(int64_t heap, int64_t size) { return allocate_aligned(heap, size, 1); }
+int64_t allocate(int64_t heap, int64_t size) { return tarn_allocate(heap, size, 1, 0, NO_LIMIT); }
 
-int64_t release(int64_t heap, int64_t address) {
-  return tarn_try_free(heap, address) == TARN_OK ? TARN_OK : tarn_free(heap, address);
-}
+int64_t release(int64_t heap, int64_t address) { return tarn_free(heap, address); }
 
 enum { WORDS_PER_PAGE = 512 };
 

@@ -21,7 +21,7 @@ void validate(int64_t heap);
 // Validates the heap, checks that nothing is live, and closes it.
 void close_empty(int64_t heap);
 
-// The fast path and then the slow one, as Java calls them. These return a status on failure.
+// The fast path and then the slow one. These return a status on failure.
 int64_t allocate_aligned(int64_t heap, int64_t size, int64_t alignment);
 int64_t allocate(int64_t heap, int64_t size);
 int64_t release(int64_t heap, int64_t address);

@@ -68,22 +68,29 @@ public class AccessBench {
     Arrays.fill(array, (byte) 'a');
     text = new String(array, UTF_8);
     nio = ByteBuffer.allocateDirect(size);
+    fill(allocator, capacity -> untracked(allocator, capacity));
+    if (crowded) {
+      String name = params.getBenchmark();
+      rehearse(AccessBench.class.getMethod(name.substring(name.lastIndexOf('.') + 1)), allocator);
+    }
+  }
+
+  /** Runs the operation on each class of buffer in turn, and ends on the contender's. */
+  private void rehearse(Method operation, ByteBufAllocator allocator)
+      throws ReflectiveOperationException {
     List<IntFunction<ByteBuf>> crowd =
         List.of(
             Unpooled::buffer,
             Unpooled::directBuffer,
             PooledByteBufAllocator.DEFAULT::heapBuffer,
-            allocator::directBuffer);
-    String name = params.getBenchmark();
-    Method operation = AccessBench.class.getMethod(name.substring(name.lastIndexOf('.') + 1));
-    for (int round = 0; crowded && round < 400; round++) {
+            capacity -> untracked(allocator, capacity));
+    for (int round = 0; round < 100 * crowd.size(); round++) {
+      List.of(buffer, other, composite).forEach(ByteBuf::release);
       fill(allocator, crowd.get(round % crowd.size()));
       for (int i = 0; i < 50; i++) {
         operation.invoke(this);
       }
-      List.of(buffer, other, composite).forEach(ByteBuf::release);
     }
-    fill(allocator, capacity -> untracked(allocator, capacity));
   }
 
   /** Netty wraps one buffer in 128 to detect leaks, which would make a row a lottery. */
@@ -101,8 +108,7 @@ public class AccessBench {
     buffer = filled.apply(size);
     other = filled.apply(size);
     composite =
-        new CompositeByteBuf(
-            allocator, true, 16, filled.apply(size / 2), filled.apply(size / 2));
+        new CompositeByteBuf(allocator, true, 16, filled.apply(size / 2), filled.apply(size / 2));
   }
 
   // Each width has its own loops, since a shared one would hide the call from the JIT.

@@ -25,7 +25,8 @@ final class OverheadBench {
 
   private static double millisToFirstBuffer(String contender)
       throws IOException, InterruptedException {
-    ProcessBuilder jvm = Children.jvm(OverheadCase.class, "start", contender, "-XX:-AlwaysPreTouch");
+    ProcessBuilder jvm =
+        Children.jvm(OverheadCase.class, "start", contender, "-XX:-AlwaysPreTouch");
     long start = System.currentTimeMillis();
     return (double) (Long.parseLong(Children.output(jvm).getFirst()) - start);
   }

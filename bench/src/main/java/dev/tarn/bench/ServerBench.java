@@ -29,7 +29,8 @@ final class ServerBench {
 
   static void run(int rounds) throws Exception {
     Table.head(
-        String.join(" / ", Allocators.NAMES), Stream.of("Requests a second", "p99, ms", "RSS, MiB"));
+        String.join(" / ", Allocators.NAMES),
+        Stream.of("Requests a second", "p99, ms", "RSS, MiB"));
     for (String scheme : List.of("http", "https")) {
       for (String unsafe : List.of("", Allocators.UNSAFE)) {
         List<Server> servers = new ArrayList<>();
@@ -76,7 +77,8 @@ final class ServerBench {
 
   private static Load load(Server server, int size, int seconds)
       throws IOException, InterruptedException {
-    var wrk = new ProcessBuilder("wrk", "-t1", "-c32", "--latency", "-d" + seconds, server.url() + size);
+    var wrk =
+        new ProcessBuilder("wrk", "-t1", "-c32", "--latency", "-d" + seconds, server.url() + size);
     String report = String.join("\n", Children.output(wrk));
     Matcher found = REPORT.matcher(report);
     if (!found.find() || report.contains("Socket errors") || report.contains("Non-2xx")) {

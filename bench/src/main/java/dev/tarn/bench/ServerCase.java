@@ -59,8 +59,7 @@ final class ServerCase {
 
   /** By BoringSSL, which works on direct buffers; the JDK's TLS would use few. */
   private static SslContext selfSigned() throws Exception {
-    var identity =
-        new CertificateBuilder().subject("CN=localhost").setIsCertificateAuthority(true);
+    var identity = new CertificateBuilder().subject("CN=localhost").setIsCertificateAuthority(true);
     return SslContextBuilder.forServer(identity.buildSelfSigned().toKeyManagerFactory())
         .sslProvider(SslProvider.OPENSSL)
         .build();
@@ -72,7 +71,8 @@ final class ServerCase {
       if (message instanceof HttpRequest request) {
         int size = Integer.parseInt(request.uri().substring(1));
         ByteBuf body = context.alloc().directBuffer(size).writeBytes(BODY, 0, size);
-        var response = new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK, body);
+        var response =
+            new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK, body);
         HttpUtil.setContentLength(response, size);
         var _ = context.writeAndFlush(response);
       }

@@ -16,7 +16,11 @@ final class Sizes {
   /** {@code pattern} is proxy, lognormal, a number of bytes, or a range such as 16-4096. */
   Sizes(String pattern) {
     RandomGenerator random = new SplittableRandom(1);
-    int[] range = Stream.of(pattern.split("\\D+", -1)).filter(each -> !each.isEmpty()).mapToInt(Integer::parseInt).toArray();
+    int[] range =
+        Stream.of(pattern.split("\\D+", -1))
+            .filter(each -> !each.isEmpty())
+            .mapToInt(Integer::parseInt)
+            .toArray();
     for (int i = 0; i < COUNT; i++) {
       sizes[i] =
           switch (pattern) {

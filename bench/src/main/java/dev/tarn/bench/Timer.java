@@ -53,14 +53,18 @@ record Timer(int forks, int millis, List<String> jvmFlags) {
       options.mode(Mode.SingleShotTime).warmupIterations(4).measurementIterations(7);
     } else {
       // The peer of nodes reclaims in rare, long collections, several of which must be inside.
-      // And where threads fill every core, the JIT needs longer.
-      int step = row.family().equals("nodes") || row.threads() > CORES ? millis : millis / 3;
+      boolean nodes = row.family().equals("nodes");
+      // Adaptive takes over a second to settle on a large live set, as the JIT does on full cores.
+      boolean slowToSettle =
+          nodes
+              || row.threads() > 1
+              || Integer.parseInt(row.parameters().getOrDefault("live", "1")) > 1000;
       options
           .mode(Mode.Throughput)
           .warmupIterations(4)
-          .warmupTime(TimeValue.milliseconds(step))
+          .warmupTime(TimeValue.milliseconds(slowToSettle ? millis : millis / 3))
           .measurementIterations(3)
-          .measurementTime(TimeValue.milliseconds(step));
+          .measurementTime(TimeValue.milliseconds(nodes ? millis : millis / 3));
     }
     RunResult result = new Runner(options.build()).runSingle();
     double score = result.getPrimaryResult().getScore();

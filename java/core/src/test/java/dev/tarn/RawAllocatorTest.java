@@ -37,6 +37,17 @@ class RawAllocatorTest extends WithHeap {
     raw.free(address);
   }
 
+  @Test
+  void theUsualCaseDeclinesWhatItCannotServeOrMustOffer() {
+    assertThat(raw.tryAllocate(64, false)).isNegative();
+    long address = raw.allocate(64);
+    raw.free(address);
+    assertThat(raw.tryAllocate(-64, false)).isNegative();
+    assertThat(raw.tryAllocate(64, true)).as("a new heap's sampler is armed").isNegative();
+    assertThat(raw.tryAllocate(64, false)).isEqualTo(address);
+    raw.free(address);
+  }
+
   @ParameterizedTest
   @ValueSource(longs = {0, -16, 3, 24, 4 << 20, Long.MIN_VALUE})
   void aBadAlignmentIsRefused(long alignment) {

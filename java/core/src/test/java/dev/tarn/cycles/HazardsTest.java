@@ -86,7 +86,7 @@ class HazardsTest {
   void aStalledLoadDoesNotReturnTheHeadersNextTenant() {
     long first = nodes.node();
     edges.store(slot(a, 1), first);
-    long guess = Header.getVolatile(slot, 0(a, 1));
+    long guess = Header.getVolatile(slot(a, 1), 0);
     edges.store(slot(a, 1), 0);
     counts.releaseDeferred();
     assertThat(edges.confirm(slot(a, 1), guess)).isFalse();

@@ -69,8 +69,8 @@ abstract class BulkByteBuf extends InlinedByteBuf {
   }
 
   /**
-   * Encodes UTF-8 by the JDK, or returns null. The two differ on surrogates that have no partner, and
-   * callers size their frames by Netty's rules, so text with any surrogate is left to Netty.
+   * Encodes UTF-8 by the JDK, or returns null. The two differ on surrogates that have no partner,
+   * and callers size their frames by Netty's rules, so text with any surrogate is left to Netty.
    */
   private static byte @Nullable [] encode(CharSequence text, Charset charset) {
     boolean suits = text.length() >= MIN_ENCODED && text.length() <= MAX_ENCODED;

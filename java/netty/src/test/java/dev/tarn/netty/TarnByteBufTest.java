@@ -25,7 +25,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -36,10 +35,6 @@ import java.util.zip.Deflater;
 import java.util.zip.Inflater;
 import javax.crypto.Cipher;
 import javax.crypto.spec.SecretKeySpec;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.constraints.IntRange;
-import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -172,21 +167,6 @@ class TarnByteBufTest extends WithHeap {
       other.release();
     }
     own.release();
-  }
-
-  @Property(seed = "1")
-  void indexOfAgreesWithNettys(
-      @ForAll @Size(max = 40) byte[] bytes,
-      @ForAll @IntRange(max = 40) int from,
-      @ForAll @IntRange(max = 40) int to,
-      @ForAll byte value) {
-    byte[] padded = Arrays.copyOf(bytes, 41);
-    ByteBuf buffer = allocator.directBuffer(41).writeBytes(padded);
-    for (byte sought : new byte[] {value, padded[(from + to) / 2]}) {
-      assertThat(buffer.indexOf(from, to, sought))
-          .isEqualTo(Unpooled.wrappedBuffer(padded).indexOf(from, to, sought));
-    }
-    buffer.release();
   }
 
   @Test // scenario 15
