@@ -93,7 +93,11 @@ public final class Main implements Callable<Integer> {
   private static String explain(Throwable failure) {
     Throwable inner =
         failure.getSuppressed().length > 0 ? failure.getSuppressed()[0] : failure.getCause();
-    return failure.getMessage() + (inner == null ? "" : ": " + explain(inner));
+    String message = failure.getMessage();
+    if (inner == null) {
+      return message != null ? message : failure.toString();
+    }
+    return (message != null ? message + ": " : "") + explain(inner);
   }
 
   @Override
