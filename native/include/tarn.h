@@ -62,6 +62,7 @@ typedef struct tarn_stats {
   int64_t orphans;         // chunks on the orphan chain now
   int64_t adoptions;       // chunks taken from the orphan chain
   int64_t takeovers;       // thread heaps emptied by a trim
+  int64_t threads;         // living ones that have used it, or a closed heap that it replaced
 } tarn_stats;
 
 // A chunk, or a run of units in no chunk.

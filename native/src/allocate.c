@@ -40,8 +40,9 @@ OUT_OF_LINE int64_t allocate_slowly(int64_t handle, int64_t size, int64_t alignm
 
 FLATTEN int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags,
                               int64_t ceiling) {
-  if (unlikely(alignment != 1 || flags != 0))
+  if (unlikely(alignment != 1 || flags != 0)) {
     return allocate_slowly(handle, size, alignment, flags, ceiling);
+  }
   int64_t address = tarn_try_allocate(handle, size);
   return likely(address != TARN_RETRY) ? address : allocate_slowly(handle, size, 1, 0, ceiling);
 }

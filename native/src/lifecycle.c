@@ -71,8 +71,10 @@ int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats) {
   stats->returned_bytes = (int64_t)LOAD(&budget->returned, acquire);
   stats->purges = (int64_t)LOAD(&budget->purges, acquire);
   stats->remote_frees = 0;
+  stats->threads = 0;
   for (thread_heap *each = LOAD(&heap->thread_heaps, acquire); each; each = each->next) {
     stats->remote_frees += (int64_t)LOAD(&each->counters.remote_frees, acquire);
+    stats->threads += !LOAD(&each->vacant, relaxed);
   }
   stats->orphans = LOAD(&heap->orphans.length, acquire);
   stats->adoptions = (int64_t)LOAD(&heap->adoptions, acquire);

@@ -21,8 +21,10 @@ final class Governor {
   private static final long MIB = 1 << 20;
   private static final long MIN_STEP = 4 * MIB;
 
-  /** What the threads that can run at once may keep on their stacks. */
-  private static final long STACK_ALLOWANCE = 16 * MIB * Runtime.getRuntime().availableProcessors();
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+
+  /** About what a thread with mixed sizes keeps on its stacks. */
+  private static final long STACKS_OF_A_THREAD = 8 * MIB;
 
   /** Marking, purging, and then purging the descriptors of what was purged. */
   private static final int TICKS_TO_SETTLE = 3;
@@ -85,7 +87,7 @@ final class Governor {
     peak = Math.max(peak, stats.liveBytes() + size);
     // A heap that turns its memory over many times between two steps is using what looks idle.
     boolean churning = stats.allocatedBytes() - allocatedAtLastStep > 8 * step;
-    long allowance = 16 * MIB + (churning ? 2 * peak + STACK_ALLOWANCE : peak + peak / 4);
+    long allowance = 16 * MIB + (churning ? 2 * peak + stackAllowance(stats) : peak + peak / 4);
     long excess = stats.committedBytes() + size - allowance;
     if (excess > 0 && !gathered) {
       gathered = true; // once for each step, or a trickle of free chunks would cost a trim each
@@ -103,6 +105,14 @@ final class Governor {
     long result = attempt.applyAsLong(limit);
     ceiling = Math.min(limit, heap.total().committedBytes() + step);
     return result;
+  }
+
+  /**
+   * With less than busy threads keep, the heap would gather hundreds of times a second, at twice
+   * the cost for each operation. Past 16 threads a core, memory counts for more than that.
+   */
+  private static long stackAllowance(NativeStats stats) {
+    return STACKS_OF_A_THREAD * Math.clamp(stats.threads(), 2 * CORES, 16 * CORES);
   }
 
   /** Gives back all that is free, and returns the bytes. */

@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The figures that the C heap keeps; {@link HeapStats} explains each. */
+/** The figures that the C heap keeps; tarn.h and {@link HeapStats} explain them. */
 record NativeStats(
     long allocations,
     long frees,
@@ -20,9 +20,10 @@ record NativeStats(
     long remoteFrees,
     long orphans,
     long adoptions,
-    long takeovers) {
+    long takeovers,
+    long threads) {
 
-  static final NativeStats NONE = new NativeStats(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+  static final NativeStats NONE = new NativeStats(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 
   /** Returns null once the heap is closed and its last block is gone. Takes no lock. */
   static @Nullable NativeStats read(long heap) {
@@ -50,7 +51,8 @@ record NativeStats(
           tarn_stats.remote_frees(stats),
           tarn_stats.orphans(stats),
           tarn_stats.adoptions(stats),
-          tarn_stats.takeovers(stats));
+          tarn_stats.takeovers(stats),
+          tarn_stats.threads(stats));
     }
   }
 
@@ -73,7 +75,8 @@ record NativeStats(
         remoteFrees + other.remoteFrees,
         orphans + other.orphans,
         adoptions + other.adoptions,
-        takeovers + other.takeovers);
+        takeovers + other.takeovers,
+        Math.max(threads, other.threads));
   }
 
   /** What these figures become when every block is freed and the heap is gone. */
@@ -91,6 +94,7 @@ record NativeStats(
         remoteFrees,
         0,
         adoptions,
-        takeovers);
+        takeovers,
+        0);
   }
 }

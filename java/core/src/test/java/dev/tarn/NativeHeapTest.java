@@ -13,12 +13,15 @@ import dev.tarn.testing.Proc;
 import dev.tarn.testing.Threads;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -178,5 +181,39 @@ class NativeHeapTest {
         assertThat(bytes.asSlice(1).mismatch(bytes.asSlice(0, buffer.size() - 1))).isEqualTo(-1);
       }
     }
+  }
+
+  @Test
+  void manyBusyThreadsKeepTheirStacks() throws Exception {
+    int threads = Math.min(24, 12 * Runtime.getRuntime().availableProcessors());
+    var takeovers = new ArrayList<Long>();
+    var times = new ArrayList<Long>();
+    try (NativeHeap own = NativeHeap.builder().build()) {
+      var round =
+          new CyclicBarrier(
+              threads,
+              () -> {
+                takeovers.add(own.stats().takeovers());
+                times.add(System.nanoTime());
+              });
+      inParallel(
+          threads,
+          thread -> {
+            var random = new SplittableRandom(thread);
+            long[] live = LongStream.range(0, 128).map(_ -> own.raw().allocate(64)).toArray();
+            for (int step = 1; step <= 1_000_000; step++) {
+              int slot = random.nextInt(live.length);
+              own.raw().free(live[slot]);
+              live[slot] = own.raw().allocate((long) (2048 * Math.exp(random.nextGaussian())));
+              if (step % 100_000 == 0) {
+                round.await();
+              }
+            }
+            LongStream.of(live).forEach(own.raw()::free);
+          });
+    }
+    // Once the heap has grown, only the control thread's ticks take threads over.
+    long ticks = 1 + (times.getLast() - times.get(4)) / Governor.TICK.toNanos();
+    assertThat(takeovers.getLast() - takeovers.get(4)).isLessThanOrEqualTo(threads * ticks);
   }
 }

@@ -27,6 +27,7 @@ import static java.lang.foreign.MemoryLayout.PathElement.*;
  *     int64_t orphans;
  *     int64_t adoptions;
  *     int64_t takeovers;
+ *     int64_t threads;
  * }
  * }
  */
@@ -48,7 +49,8 @@ public class tarn_stats {
         tarn_h.C_LONG.withName("remote_frees"),
         tarn_h.C_LONG.withName("orphans"),
         tarn_h.C_LONG.withName("adoptions"),
-        tarn_h.C_LONG.withName("takeovers")
+        tarn_h.C_LONG.withName("takeovers"),
+        tarn_h.C_LONG.withName("threads")
     ).withName("tarn_stats");
 
     /**
@@ -584,6 +586,50 @@ public class tarn_stats {
      */
     public static void takeovers(MemorySegment struct, long fieldValue) {
         struct.set(takeovers$LAYOUT, takeovers$OFFSET, fieldValue);
+    }
+
+    private static final OfLong threads$LAYOUT = (OfLong)$LAYOUT.select(groupElement("threads"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t threads
+     * }
+     */
+    public static final OfLong threads$layout() {
+        return threads$LAYOUT;
+    }
+
+    private static final long threads$OFFSET = $LAYOUT.byteOffset(groupElement("threads"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t threads
+     * }
+     */
+    public static final long threads$offset() {
+        return threads$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t threads
+     * }
+     */
+    public static long threads(MemorySegment struct) {
+        return struct.get(threads$LAYOUT, threads$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t threads
+     * }
+     */
+    public static void threads(MemorySegment struct, long fieldValue) {
+        struct.set(threads$LAYOUT, threads$OFFSET, fieldValue);
     }
 
     /**
