@@ -1,6 +1,5 @@
 package dev.tarn.bench;
 
-import dev.tarn.bench.Timer.Figures;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Graphics2D;
@@ -39,15 +38,13 @@ final class Charts {
   private Charts() {}
 
   /** One bar for each row. */
-  static void ratios(Map<Row, List<Figures>> results, Path file) throws IOException {
+  static void ratios(Map<String, Double> results, Path file) throws IOException {
     DefaultCategoryDataset bars = new DefaultCategoryDataset();
     DecimalFormat format = new DecimalFormat("0.0x", DecimalFormatSymbols.getInstance(Locale.ROOT));
     results.forEach(
-        (row, figures) -> {
-          double best = figures.stream().skip(1).mapToDouble(Figures::nanos).min().orElseThrow();
-          double ratio = best / figures.getFirst().nanos();
+        (name, ratio) -> {
           String cutOff = ratio > LONGEST_BAR ? " (" + format.format(ratio) + ")" : "";
-          bars.addValue(ratio, "Tarn", row.name() + cutOff);
+          bars.addValue(ratio, "Tarn", name + cutOff);
         });
     JFreeChart chart =
         ChartFactory.createBarChart(

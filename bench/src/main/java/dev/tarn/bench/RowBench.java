@@ -15,9 +15,9 @@ import java.util.stream.Stream;
 final class RowBench {
   private RowBench() {}
 
-  /** Returns each row's figures, in the order of its contenders. */
-  static Map<Row, List<Figures>> run(List<Row> rows, Timer timer) throws Exception {
-    Map<Row, List<Figures>> results = new LinkedHashMap<>();
+  /** Returns each row's ratio, by its name. */
+  static Map<String, Double> run(List<Row> rows, Timer timer) throws Exception {
+    Map<String, Double> results = new LinkedHashMap<>();
     for (List<Row> family :
         rows.stream().collect(groupingBy(Row::family, LinkedHashMap::new, toList())).values()) {
       Row first = family.getFirst();
@@ -26,26 +26,27 @@ final class RowBench {
           Stream.concat(first.contenders().stream(), Stream.of("Ratio", "Garbage, B", "RSS, MiB")));
       Table.Ratios ratios = new Table.Ratios();
       for (Row row : family) {
-        List<Figures> figures = timer.time(row);
-        results.put(row, figures);
-        print(row, figures, ratios);
+        results.put(row.name(), print(row, timer.time(row), ratios));
       }
       ratios.printSummary("Ratio");
     }
     return results;
   }
 
-  private static void print(Row row, List<Figures> figures, Table.Ratios ratios) {
+  /** Returns the ratio. */
+  private static double print(Row row, List<Figures> figures, Table.Ratios ratios) {
     Figures tarn = figures.getFirst();
     Figures best =
         Collections.min(figures.subList(1, figures.size()), comparingDouble(Figures::nanos));
+    double ratio = best.nanos() / tarn.nanos();
     Table.line(
         row.name().substring(row.family().length() + 1),
         Stream.concat(
             figures.stream().map(each -> Table.figure(each.nanos())),
             Stream.of(
-                ratios.add(best.nanos() / tarn.nanos()),
+                ratios.add(ratio),
                 Table.whole(tarn.garbageBytes()) + " / " + Table.whole(best.garbageBytes()),
                 Table.whole(tarn.rssMebibytes()) + " / " + Table.whole(best.rssMebibytes()))));
+    return ratio;
   }
 }
