@@ -19,11 +19,11 @@ if(NOT TARN_GLIBC)
   string(APPEND platform -musl)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS native/src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/src/*.c)
 
 # The library that goes into the jar.
 add_library(tarn SHARED ${sources})
-target_include_directories(tarn PUBLIC native/include)
+target_include_directories(tarn PUBLIC native/include PRIVATE native/src)
 target_compile_definitions(tarn PRIVATE NDEBUG)
 target_compile_options(tarn PRIVATE -O2 -flto -fno-semantic-interposition)
 set_target_properties(tarn PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/${platform})

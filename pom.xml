@@ -15,7 +15,7 @@
     <module>java/bom</module>
     <module>java/cli</module>
     <module>java/examples</module>
-    <module>java/interleavings</module>
+    <module>java/tests/interleavings</module>
     <module>bench</module>
   </modules>
 
@@ -214,8 +214,8 @@
       <modules>
         <module>java/spring-boot</module>
         <module>java/arrow</module>
-        <module>java/stacks</module>
-        <module>java/netty41</module>
+        <module>java/tests/frameworks</module>
+        <module>java/tests/netty41</module>
       </modules>
     </profile>
     <profile>

@@ -1,6 +1,6 @@
 ------------------------------- MODULE Blocks -------------------------------
 (* The states of one small chunk's blocks across stacks, remote frees, owner  *)
-(* exit, adoption, purging and recycling (native/src/chunk.c, thread_heap.c). *)
+(* exit, adoption, purging and recycling (native/src/chunk/chunk.c, thread_heap.c). *)
 (* Each step is one atomic operation, or work on state that only the holder   *)
 (* touches. OrphanChain.tla checks that a chunk has one holder; here custody  *)
 (* moves in one step. Block 1 lies on page 1, and block 2 on pages 1 and 2.   *)

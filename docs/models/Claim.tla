@@ -1,5 +1,5 @@
 ------------------------------- MODULE Claim -------------------------------
-(* Claiming, releasing and purging runs of units, as native/src/units.c      *)
+(* Claiming, releasing and purging runs of units, as native/src/space/units.c      *)
 (* implements it. Each step is one atomic operation. A run may span two      *)
 (* words of the bitmap; it is claimed word by word, and rolled back if a     *)
 (* later word is lost. Each thread asks for its own stride.                  *)

@@ -1,5 +1,5 @@
 ------------------------------- MODULE Lookup -------------------------------
-(* lookup_chunk and block_seize (native/src/lookup.h) against a unit that is  *)
+(* lookup_chunk and block_seize (native/src/space/lookup.h) against a unit that is  *)
 (* recycled again and again. Each step is one atomic operation. The readers   *)
 (* free addresses that they have no right to, as a double free does. Without  *)
 (* the acquire fence, a reader's second read of the word may be satisfied     *)

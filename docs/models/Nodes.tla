@@ -1,5 +1,5 @@
 ------------------------------- MODULE Nodes -------------------------------
-(* Counted nodes and their collector, as dev.tarn.counts and dev.tarn.cycles  *)
+(* Counted nodes and their collector, as dev.tarn.internal.counts and dev.tarn.internal.cycles  *)
 (* implement them. Each thread works off a list of steps, and each step is    *)
 (* one atomic operation on shared memory; a CAS loop is the CAS that wins.    *)
 (*                                                                            *)

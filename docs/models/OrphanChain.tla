@@ -1,5 +1,5 @@
 ---------------------------- MODULE OrphanChain ----------------------------
-(* Custody of small chunks, as native/src/chain.c and custody.c implement it. *)
+(* Custody of small chunks, as native/src/chunk/chain.c and custody.c implement it. *)
 (* Each step is one atomic operation on shared memory.                        *)
 (*                                                                            *)
 (* A chunk has one holder: a thread, a chain, or its own parked flag. The     *)

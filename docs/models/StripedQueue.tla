@@ -1,5 +1,5 @@
 ---------------------------- MODULE StripedQueue ----------------------------
-(* One stripe of dev.tarn.counts.AddressQueue, which carries the deferred    *)
+(* One stripe of dev.tarn.internal.counts.AddressQueue, which carries the deferred    *)
 (* releases and the candidates. A producer claims a cell with a CAS. A drain *)
 (* detaches the segments and then seals the first empty cell, so that a      *)
 (* producer that stalled on a detached segment starts over on a new one.     *)

@@ -1,5 +1,5 @@
 ------------------------------ MODULE Takeover ------------------------------
-(* A trimmer empties another thread's stacks, as native/src/gate.h and       *)
+(* A trimmer empties another thread's stacks, as native/src/thread/gate.h and       *)
 (* trim.c implement it.     The owner's stores pass through a store buffer,  *)
 (* so its load of the gate may overtake its store to busy, as on x86.        *)
 (* membarrier drains that buffer; in fenced mode the owner drains it itself. *)

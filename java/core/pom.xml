@@ -27,7 +27,7 @@
     <resources>
       <resource>
         <directory>${native.build}/lib</directory>
-        <targetPath>dev/tarn/internal</targetPath>
+        <targetPath>dev/tarn/internal/ffi</targetPath>
       </resource>
     </resources>
     <plugins>

@@ -8,7 +8,7 @@
 cmake_minimum_required(VERSION 3.20)
 get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 set(sources "${root}/java/core/src/main/java")
-set(bindings "${sources}/dev/tarn/bindings")
+set(bindings "${sources}/dev/tarn/internal/ffi/bindings")
 set(stamp "${root}/java/core/bindings.sha256")
 
 file(READ "${root}/native/include/tarn.h" header)
@@ -30,7 +30,7 @@ if(REGENERATE)
   endforeach()
   file(REMOVE_RECURSE "${bindings}")
   # Without -l, which would let the library be unloaded.
-  execute_process(COMMAND "${JEXTRACT}" --output "${sources}" -t dev.tarn.bindings ${names} tarn.h
+  execute_process(COMMAND "${JEXTRACT}" --output "${sources}" -t dev.tarn.internal.ffi.bindings ${names} tarn.h
     WORKING_DIRECTORY "${root}/native/include" COMMAND_ERROR_IS_FATAL ANY)
 endif()
 

@@ -1,7 +1,7 @@
 // Sizes, alignments, growth and bad input, on one thread.
 #include <string.h>
 
-#include "lookup.h"
+#include "space/lookup.h"
 #include "support.h"
 
 static int64_t heap;

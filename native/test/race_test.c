@@ -1,7 +1,7 @@
 // The protocols under real threads. Blocks pass between threads through shared slots.
 #include <sched.h>
 
-#include "lookup.h"
+#include "space/lookup.h"
 #include "support.h"
 
 enum { SLOTS = 512, WORKERS = 4 };

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base.h"
+#include "base/base.h"
 #include "tarn.h"
 
 #define NO_LIMIT INT64_MAX

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "../support.h"
-#include "lookup.h"
 #include "scheduler.h"
+#include "space/lookup.h"
 
 enum { THREADS = 3, SLOTS = 8, STEPS = 12 };
 

@@ -9,7 +9,7 @@
 #include <ucontext.h>
 
 #include "../support.h"
-#include "threads.h"
+#include "thread/threads.h"
 
 enum { STACK_SIZE = 256 * 1024, MAX_STEPS = 2000000, EVENTS_PER_THREAD = 12 };
 

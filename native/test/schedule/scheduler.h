@@ -1,7 +1,7 @@
 // Runs the real allocator on simulated threads, which change places only where a seed says so.
 #pragma once
 
-#include "base.h"
+#include "base/base.h"
 
 enum { MAX_SIMULATED = 4 };
 

@@ -2,7 +2,6 @@ import org.jspecify.annotations.NullMarked;
 
 /** Off-heap memory: heaps, buffers and arenas. Run with native access enabled for this module. */
 @NullMarked
-@SuppressWarnings("module") // dev.tarn.netty is compiled later
 module dev.tarn {
   requires jdk.jfr;
   requires jdk.management;
@@ -10,6 +9,5 @@ module dev.tarn {
   requires static org.jspecify;
 
   exports dev.tarn;
-  exports dev.tarn.internal to
-      dev.tarn.netty;
+  exports dev.tarn.spi;
 }

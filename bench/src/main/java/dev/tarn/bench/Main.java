@@ -1,5 +1,15 @@
 package dev.tarn.bench;
 
+import dev.tarn.bench.harness.Row;
+import dev.tarn.bench.harness.Timer;
+import dev.tarn.bench.jmh.Rows;
+import dev.tarn.bench.process.LatencyBench;
+import dev.tarn.bench.process.MemoryBench;
+import dev.tarn.bench.process.NativeBench;
+import dev.tarn.bench.process.OverheadBench;
+import dev.tarn.bench.process.ServerBench;
+import dev.tarn.bench.report.Charts;
+import dev.tarn.bench.report.RowBench;
 import io.netty.util.ResourceLeakDetector.Level;
 import java.nio.file.Path;
 import java.util.ArrayList;

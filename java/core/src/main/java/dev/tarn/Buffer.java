@@ -1,5 +1,6 @@
 package dev.tarn;
 
+import dev.tarn.spi.LeakWatch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.tarn;
 
-import dev.tarn.cycles.Outcome;
+import dev.tarn.internal.cycles.Outcome;
 import java.time.Duration;
 
 /**

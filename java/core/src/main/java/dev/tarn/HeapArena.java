@@ -1,7 +1,7 @@
 package dev.tarn;
 
-import dev.tarn.bindings.tarn_h;
-import dev.tarn.internal.CriticalCalls;
+import dev.tarn.internal.ffi.CriticalCalls;
+import dev.tarn.internal.ffi.bindings.tarn_h;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

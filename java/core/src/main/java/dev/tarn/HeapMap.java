@@ -1,5 +1,8 @@
 package dev.tarn;
 
+import dev.tarn.internal.ffi.ExtentInfo;
+import dev.tarn.internal.report.HeapMapPage;
+import dev.tarn.internal.report.HeapMapPage.Figure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,11 +39,37 @@ public record HeapMap(String name, HeapStats stats, List<Extent> extents) {
     public long liveBytes() {
       return liveBlocks * blockSize;
     }
+
+    static Extent of(ExtentInfo info) {
+      return new Extent(
+          info.region(),
+          info.address(),
+          info.size(),
+          info.committedBytes(),
+          info.blockSize(),
+          info.blocks(),
+          info.liveBlocks(),
+          info.nodeHeaders());
+    }
+
+    private ExtentInfo info() {
+      return new ExtentInfo(
+          region, address, size, committedBytes, blockSize, blocks, liveBlocks, nodeHeaders);
+    }
   }
 
   /** One page that needs no other file and runs no script. */
   public String toHtml() {
-    return new HeapMapPage(this).render();
+    List<Figure> figures =
+        List.of(
+            Figure.ofBytes("Live", stats.liveBytes()),
+            Figure.ofBytes("Cached", stats.cachedBytes()),
+            Figure.ofBytes("Metadata", stats.metadataBytes()),
+            Figure.ofBytes("Committed", stats.committedBytes()),
+            Figure.ofBytes("Limit", stats.limitBytes()),
+            Figure.ofBytes("Returned so far", stats.returnedBytes()),
+            Figure.ofCount("Live blocks", stats.liveBlocks()));
+    return new HeapMapPage(name, figures, extents.stream().map(Extent::info).toList()).render();
   }
 
   public void writeHtml(Path file) throws IOException {

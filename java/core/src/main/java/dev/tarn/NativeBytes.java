@@ -1,6 +1,6 @@
 package dev.tarn;
 
-import static dev.tarn.internal.Memory.ALL;
+import static dev.tarn.internal.ffi.Bytes.ALL;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_CHAR_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
@@ -9,7 +9,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
-import dev.tarn.internal.Memory;
+import dev.tarn.internal.ffi.Bytes;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
@@ -135,7 +135,7 @@ public abstract sealed class NativeBytes extends Handle permits Buffer, Node, No
 
   /** The two ranges may overlap. */
   public final void setBytes(long offset, NativeBytes source, long sourceOffset, long length) {
-    Memory.copy(source.at(sourceOffset, length), at(offset, length), length);
+    Bytes.copy(source.at(sourceOffset, length), at(offset, length), length);
   }
 
   public final void fill(long offset, long length, byte value) {

@@ -1,9 +1,13 @@
 package dev.tarn;
 
-import dev.tarn.bindings.tarn_h;
-import dev.tarn.cycles.Outcome;
-import dev.tarn.internal.ControlThread;
-import dev.tarn.internal.NativeLibrary;
+import dev.tarn.internal.cycles.Outcome;
+import dev.tarn.internal.ffi.NativeHandles;
+import dev.tarn.internal.ffi.NativeLibrary;
+import dev.tarn.internal.ffi.NativeStats;
+import dev.tarn.internal.ffi.bindings.tarn_h;
+import dev.tarn.internal.policy.ControlThread;
+import dev.tarn.internal.policy.Governor;
+import dev.tarn.spi.LeakWatch;
 import java.lang.foreign.Arena;
 import java.util.Objects;
 import java.util.concurrent.Future;
@@ -223,7 +227,7 @@ public final class NativeHeap implements AutoCloseable {
 
   /** Returns a picture of every chunk, taken while other threads go on allocating. */
   public HeapMap map() {
-    return new HeapMap(name, stats(), handles.extents());
+    return new HeapMap(name, stats(), handles.extents().stream().map(HeapMap.Extent::of).toList());
   }
 
   /** Tells {@code listener} of each failure at the limit, on the thread about to throw it. */

@@ -1,7 +1,7 @@
 package dev.tarn;
 
-import dev.tarn.counts.Header;
-import dev.tarn.counts.Slots;
+import dev.tarn.internal.counts.Header;
+import dev.tarn.internal.counts.Slots;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

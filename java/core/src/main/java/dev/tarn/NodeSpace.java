@@ -1,12 +1,14 @@
 package dev.tarn;
 
-import dev.tarn.bindings.tarn_h;
-import dev.tarn.counts.Blocks;
-import dev.tarn.counts.Counts;
-import dev.tarn.counts.Edges;
-import dev.tarn.counts.Slots;
-import dev.tarn.cycles.Collector;
-import dev.tarn.internal.ControlThread;
+import dev.tarn.internal.counts.Blocks;
+import dev.tarn.internal.counts.Counts;
+import dev.tarn.internal.counts.Edges;
+import dev.tarn.internal.counts.Slots;
+import dev.tarn.internal.cycles.Collector;
+import dev.tarn.internal.ffi.NativeHandles;
+import dev.tarn.internal.ffi.NativeStats;
+import dev.tarn.internal.ffi.bindings.tarn_h;
+import dev.tarn.internal.policy.ControlThread;
 import java.time.Duration;
 import java.util.concurrent.Future;
 

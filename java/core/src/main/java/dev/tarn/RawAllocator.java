@@ -1,20 +1,20 @@
 package dev.tarn;
 
-import dev.tarn.bindings.tarn_h;
-import dev.tarn.internal.CriticalCalls;
-import dev.tarn.internal.Memory;
+import dev.tarn.internal.ffi.Bytes;
+import dev.tarn.internal.ffi.CriticalCalls;
+import dev.tarn.internal.ffi.bindings.tarn_h;
+import dev.tarn.internal.policy.Governor;
+import dev.tarn.internal.sampling.BlockTracer;
+import dev.tarn.internal.sampling.LeakSampler;
+import dev.tarn.spi.BlockAllocator;
+import dev.tarn.spi.LeakWatch;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A heap's blocks by address, for adapters. Any thread may call any method.
- *
- * <p>An address that is foreign, of another heap or inside a block is refused with {@link
- * IllegalArgumentException}. One that is already free is refused too, with {@link
- * IllegalStateException} while its chunk lasts, until the heap hands it out again. A refused call
- * changes nothing.
+ * A heap's blocks by address, from {@link NativeHeap#raw()}. {@link BlockAllocator} has the rules.
  */
-public final class RawAllocator {
+public final class RawAllocator implements BlockAllocator {
   /** No heap has this handle, so every fast path answers "retry". */
   private static final long NO_FAST_PATH = -1;
 
@@ -31,7 +31,12 @@ public final class RawAllocator {
 
   RawAllocator(
       long heap, NativeHeap owner, Governor governor, Refusals refusals, LeakTracking tracking) {
-    sampler = new LeakSampler(owner.name(), tracking, armed -> watching = armed);
+    sampler =
+        new LeakSampler(
+            owner.name(),
+            tracking != LeakTracking.OFF,
+            tracking == LeakTracking.FULL,
+            armed -> watching = armed);
     tracer = tracking == LeakTracking.FULL ? new BlockTracer(heap) : null;
     // Tracing is done on the slow paths, so that the fast ones need not ask about it.
     this.fastHeap = tracer == null ? heap : NO_FAST_PATH;
@@ -41,37 +46,32 @@ public final class RawAllocator {
     this.refusals = refusals;
   }
 
-  /**
-   * Returns the address of {@code size} uninitialized bytes, a multiple of 16. Size 0 gets a block
-   * too.
-   *
-   * @throws HeapExhaustedError if they do not fit under the heap's limit
-   */
+  @Override
   public long allocate(long size) {
     long address = CriticalCalls.tryAllocate(fastHeap, size);
     return address > 0 ? address : allocateSlowly(size, 1, 0);
   }
 
-  /** Like {@link #allocate(long)}, at a multiple of {@code alignment}: a power of two to 2 MiB. */
+  @Override
   public long allocate(long size, long alignment) {
     long address = CriticalCalls.tryAllocateAligned(fastHeap, size, alignment);
     return address > 0 ? address : allocateSlowly(size, alignment, 0);
   }
 
-  /** Like {@link #allocate(long, long)}, but zeroed. A large block's fresh pages stay untouched. */
+  @Override
   public long allocateZeroed(long size, long alignment) {
     long address = CriticalCalls.tryAllocateZeroed(fastHeap, size, alignment);
     return address > 0 ? address : allocateSlowly(size, alignment, tarn_h.TARN_ZEROED());
   }
 
-  /** Frees a block, from any thread. It works on a closed heap too. */
+  @Override
   public void free(long address) {
     if (CriticalCalls.tryFree(fastHeap, address) != 0) {
       freeSlowly(address);
     }
   }
 
-  /** Returns how many bytes of a live block may be used, which is at least what was asked for. */
+  @Override
   public long blockSize(long address) {
     long size = CriticalCalls.blockSize(heap, address);
     if (size < 0) {
@@ -80,11 +80,7 @@ public final class RawAllocator {
     return size;
   }
 
-  /**
-   * Makes a block at least {@code size} bytes, in place where it can, and returns its address. If
-   * it moves, its first {@code keep} bytes move with it, and an alignment above 16 is lost. If this
-   * throws, the block is as it was.
-   */
+  @Override
   public long grow(long address, long size, long keep) {
     long had = blockSize(address);
     if (keep < 0 || keep > had) {
@@ -101,7 +97,7 @@ public final class RawAllocator {
     } else {
       moved = allocateSlowly(size, 1, tarn_h.TARN_GROWING());
     }
-    Memory.copy(address, moved, keep);
+    Bytes.copy(address, moved, keep);
     if (tracer != null) {
       tracer.moved(address, moved);
     }
@@ -109,21 +105,13 @@ public final class RawAllocator {
     return moved;
   }
 
-  /**
-   * Offers a new handle, of type {@code kind}, to the heap's leak tracking. Nearly always the
-   * answer is null. Otherwise keep the watch in the handle alone, and close it with the handle.
-   */
+  @Override
   public @Nullable LeakWatch watch(String kind) {
-    return watching ? sampler.offer(kind) : null;
+    LeakSampler.Watch watch = watching ? sampler.offer(kind) : null;
+    return watch != null ? watch::close : null;
   }
 
-  /**
-   * The usual case of {@link #allocate(long)}, for an adapter that gives all other cases one
-   * out-of-line method. Wait-free.
-   *
-   * @param watchable whether the caller offers its handles to {@link #watch}
-   * @return an address that needs no such offer, or a negative number: call both methods instead
-   */
+  @Override
   public long tryAllocate(long size, boolean watchable) {
     return watchable && watching ? -1 : CriticalCalls.tryAllocate(fastHeap, size);
   }

@@ -1,7 +1,9 @@
 package dev.tarn;
 
-import dev.tarn.bindings.tarn_h;
-import dev.tarn.internal.Events;
+import dev.tarn.internal.events.Events;
+import dev.tarn.internal.ffi.NativeHandles;
+import dev.tarn.internal.ffi.NativeStats;
+import dev.tarn.internal.ffi.bindings.tarn_h;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;

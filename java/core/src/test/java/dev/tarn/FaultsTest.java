@@ -6,7 +6,7 @@ import static dev.tarn.testing.Threads.onAnotherThread;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.tarn.internal.Memory;
+import dev.tarn.internal.ffi.Bytes;
 import dev.tarn.testing.Forked;
 import dev.tarn.testing.Threads;
 import dev.tarn.testing.WithHeap;
@@ -33,7 +33,7 @@ class FaultsTest extends WithHeap {
     var stale = new ArrayList<MemorySegment>();
     for (int i = 0; i < 2000; i++) {
       try (Buffer buffer = heap.allocate(random.nextInt(1 << random.nextInt(19)))) {
-        stale.add(Memory.ALL.asSlice(buffer.address(), buffer.size()));
+        stale.add(Bytes.ALL.asSlice(buffer.address(), buffer.size()));
       }
     }
     heap.trim(); // so that their units are free for anything

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
 
+import dev.tarn.internal.policy.Governor;
 import dev.tarn.testing.Forked;
 import dev.tarn.testing.Proc;
 import dev.tarn.testing.Threads;

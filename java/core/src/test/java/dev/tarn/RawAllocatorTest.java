@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tarn.internal.Memory;
+import dev.tarn.internal.ffi.Bytes;
 import dev.tarn.testing.WithHeap;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -98,7 +98,7 @@ class RawAllocatorTest extends WithHeap {
   void liveBlocksKeepTheirBytesAndTheFiguresAddUp(@ForAll long seed) {
     record Held(long address, int size, byte fill) {
       MemorySegment bytes() {
-        return Memory.ALL.asSlice(address, size);
+        return Bytes.ALL.asSlice(address, size);
       }
 
       void check() {

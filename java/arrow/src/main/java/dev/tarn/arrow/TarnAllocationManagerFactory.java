@@ -2,7 +2,7 @@ package dev.tarn.arrow;
 
 import dev.tarn.HeapExhaustedError;
 import dev.tarn.NativeHeap;
-import dev.tarn.RawAllocator;
+import dev.tarn.spi.BlockAllocator;
 import java.lang.foreign.Arena;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
@@ -22,7 +22,7 @@ public final class TarnAllocationManagerFactory implements AllocationManager.Fac
       new ArrowBuf(
           ReferenceManager.NO_OP, null, 0, Arena.global().allocate(0, ALIGNMENT).address());
 
-  private final RawAllocator raw;
+  private final BlockAllocator raw;
 
   public TarnAllocationManagerFactory(NativeHeap heap) {
     raw = heap.raw();

@@ -2,10 +2,10 @@ package dev.tarn.testing;
 
 import dev.tarn.NativeHeap;
 import dev.tarn.RawAllocator;
-import dev.tarn.counts.Blocks;
-import dev.tarn.counts.Counts;
-import dev.tarn.counts.Edges;
-import dev.tarn.counts.Slots;
+import dev.tarn.internal.counts.Blocks;
+import dev.tarn.internal.counts.Counts;
+import dev.tarn.internal.counts.Edges;
+import dev.tarn.internal.counts.Slots;
 
 /** Nodes by address, with no collector running, for tests that take each step themselves. */
 public final class BareNodes implements AutoCloseable {

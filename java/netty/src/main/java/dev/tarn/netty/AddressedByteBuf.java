@@ -1,9 +1,9 @@
 package dev.tarn.netty;
 
-import static dev.tarn.internal.Memory.ALL;
+import static dev.tarn.spi.Memory.ALL;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.tarn.internal.Memory;
+import dev.tarn.spi.Memory;
 import io.netty.util.IllegalReferenceCountException;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;

@@ -2,7 +2,7 @@ package dev.tarn.netty;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tarn.internal.Memory;
+import dev.tarn.spi.Memory;
 import io.netty.buffer.ByteBuf;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;

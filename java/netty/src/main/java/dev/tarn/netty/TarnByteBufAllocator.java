@@ -1,9 +1,9 @@
 package dev.tarn.netty;
 
 import dev.tarn.HeapStats;
-import dev.tarn.LeakWatch;
 import dev.tarn.NativeHeap;
-import dev.tarn.RawAllocator;
+import dev.tarn.spi.BlockAllocator;
+import dev.tarn.spi.LeakWatch;
 import io.netty.buffer.AbstractByteBufAllocator;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocatorMetric;
@@ -31,7 +31,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   public static final TarnByteBufAllocator DEFAULT = new TarnByteBufAllocator();
 
   private final NativeHeap heap;
-  private final RawAllocator raw;
+  private final BlockAllocator raw;
   private final Origin unwatched;
   private final PooledByteBufAllocator arrays = newArrayPool();
   private final ByteBufAllocatorMetric metric = new Metric();

@@ -1,0 +1,81 @@
+package dev.tarn.bench.harness;
+
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** Runs rows under JMH. */
+public record Timer(int forks, int millis, List<String> jvmFlags) {
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+
+  /** One contender's result, per operation. */
+  public record Figures(double nanos, double garbageBytes, double rssMebibytes) {}
+
+  /** Returns each contender's median fork. */
+  public List<Figures> time(Row row) throws Exception {
+    return Turns.take(forks, row.contenders(), contender -> runFork(row, contender)).stream()
+        .map(results -> Turns.median(results, Figures::nanos))
+        .toList();
+  }
+
+  private Figures runFork(Row row, String contender) throws RunnerException {
+    ChainedOptionsBuilder options =
+        new OptionsBuilder()
+            .include(Pattern.quote("." + row.benchmark()) + "$")
+            .param("contender", contender)
+            .threads(row.threads())
+            .forks(1)
+            .jvmArgs(
+                Stream.of(Children.jvmFlags(contender), row.threadKind().jvmFlags(), jvmFlags)
+                    .flatMap(List::stream)
+                    .toArray(String[]::new))
+            .jvmArgsAppend("-Dtarn.bench.contender=" + contender)
+            .timeUnit(TimeUnit.NANOSECONDS)
+            .addProfiler(GCProfiler.class)
+            .addProfiler(Rss.class)
+            .shouldFailOnError(true)
+            .output("/dev/null") // each fork warns that JMH uses sun.misc.Unsafe
+            .verbosity(VerboseMode.SILENT);
+    row.parameters().forEach(options::param);
+    boolean pulse = row.family().equals("pulse");
+    if (pulse) {
+      // One pulse a second, for long enough that background trims fall among them.
+      options.mode(Mode.SingleShotTime).warmupIterations(4).measurementIterations(7);
+    } else {
+      // The peer of nodes reclaims in rare, long collections, several of which must be inside.
+      boolean nodes = row.family().equals("nodes");
+      // Adaptive takes over a second to settle on a large live set, as the JIT does on full cores.
+      boolean slowToSettle =
+          nodes
+              || row.threads() > 1
+              || Integer.parseInt(row.parameters().getOrDefault("live", "1")) > 1000;
+      options
+          .mode(Mode.Throughput)
+          .warmupIterations(4)
+          .warmupTime(TimeValue.milliseconds(slowToSettle ? millis : millis / 3))
+          .measurementIterations(3)
+          .measurementTime(TimeValue.milliseconds(nodes ? millis : millis / 3));
+    }
+    RunResult result = new Runner(options.build()).runSingle();
+    double score = result.getPrimaryResult().getScore();
+    return new Figures(
+        pulse ? score : Math.min(row.threads(), CORES) / score, // time on a core, not waiting
+        secondary(result, "gc.alloc.rate.norm"),
+        secondary(result, Rss.LABEL));
+  }
+
+  private static double secondary(RunResult result, String label) {
+    var found = result.getSecondaryResults().get(label);
+    return found != null ? found.getScore() : 0;
+  }
+}

@@ -1,0 +1,54 @@
+package dev.tarn.bench.report;
+
+import static java.util.Comparator.comparingDouble;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import dev.tarn.bench.harness.Row;
+import dev.tarn.bench.harness.Timer;
+import dev.tarn.bench.harness.Timer.Figures;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Times rows, and prints one table for each family. */
+public final class RowBench {
+  private RowBench() {}
+
+  /** Returns each row's ratio, by its name. */
+  public static Map<String, Double> run(List<Row> rows, Timer timer) throws Exception {
+    Map<String, Double> results = new LinkedHashMap<>();
+    for (List<Row> family :
+        rows.stream().collect(groupingBy(Row::family, LinkedHashMap::new, toList())).values()) {
+      Row first = family.getFirst();
+      Table.head(
+          first.family() + ", ns",
+          Stream.concat(first.contenders().stream(), Stream.of("Ratio", "Garbage, B", "RSS, MiB")));
+      Table.Ratios ratios = new Table.Ratios();
+      for (Row row : family) {
+        results.put(row.name(), print(row, timer.time(row), ratios));
+      }
+      ratios.printSummary("Ratio");
+    }
+    return results;
+  }
+
+  /** Returns the ratio. */
+  private static double print(Row row, List<Figures> figures, Table.Ratios ratios) {
+    Figures tarn = figures.getFirst();
+    Figures best =
+        Collections.min(figures.subList(1, figures.size()), comparingDouble(Figures::nanos));
+    double ratio = best.nanos() / tarn.nanos();
+    Table.line(
+        row.name().substring(row.family().length() + 1),
+        Stream.concat(
+            figures.stream().map(each -> Table.figure(each.nanos())),
+            Stream.of(
+                ratios.add(ratio),
+                Table.whole(tarn.garbageBytes()) + " / " + Table.whole(best.garbageBytes()),
+                Table.whole(tarn.rssMebibytes()) + " / " + Table.whole(best.rssMebibytes()))));
+    return ratio;
+  }
+}

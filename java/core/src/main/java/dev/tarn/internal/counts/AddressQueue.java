@@ -1,0 +1,128 @@
+package dev.tarn.internal.counts;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An unbounded bag of addresses, striped by thread. Adding and taking are lock-free, and an
+ * addition is one CAS. Model: docs/models/StripedQueue.tla.
+ */
+public final class AddressQueue {
+  public static final int STRIPES =
+      Integer.highestOneBit(8 * Runtime.getRuntime().availableProcessors() - 1);
+
+  private static final int STRIDE = 16; // a cache line each
+  private static final int CELLS = 512;
+  private static final long EMPTY = 0;
+  private static final long SEALED = -1;
+  private static final VarHandle CELL = MethodHandles.arrayElementVarHandle(long[].class);
+
+  private final AtomicReferenceArray<@Nullable Segment> newest =
+      new AtomicReferenceArray<>(STRIPES * STRIDE);
+
+  /** Cells fill in order, and one that is filled or sealed never changes. */
+  private static final class Segment {
+    final long[] cells = new long[CELLS];
+    final @Nullable Segment before;
+    final long depth;
+
+    /** Benign race: every value that it ever had is at most the first empty cell's index. */
+    int hint = 1;
+
+    Segment(long first, @Nullable Segment before) {
+      cells[0] = first;
+      this.before = before;
+      depth = before == null ? 0 : before.depth + 1;
+    }
+  }
+
+  public static int ownStripe() {
+    return (int) Thread.currentThread().threadId() & (STRIPES - 1);
+  }
+
+  public void add(long address) {
+    int stripe = ownStripe() * STRIDE;
+    while (true) {
+      Segment segment = newest.get(stripe);
+      // A sealed segment is detached, so appending to it fails.
+      if ((segment != null && tryAdd(segment, address))
+          || newest.compareAndSet(stripe, segment, new Segment(address, segment))) {
+        return;
+      }
+    }
+  }
+
+  private static boolean tryAdd(Segment segment, long address) {
+    for (int cell = segment.hint; cell < CELLS; cell++) {
+      long found = (long) CELL.compareAndExchange(segment.cells, cell, EMPTY, address);
+      if (found == EMPTY) {
+        segment.hint = cell + 1;
+        return true;
+      }
+      if (found == SEALED) {
+        break;
+      }
+    }
+    return false;
+  }
+
+  /** About how many addresses are waiting; 0 only if there are none. */
+  public long size() {
+    long size = 0;
+    for (int stripe = 0; stripe < STRIPES; stripe++) {
+      Segment segment = newest.get(stripe * STRIDE);
+      size += segment == null ? 0 : segment.depth * CELLS + segment.hint;
+    }
+    return size;
+  }
+
+  /** Moves one stripe's addresses to {@code batch}, in constant time. */
+  public void takeStripe(int stripe, Batch batch) {
+    Segment segment =
+        newest.get(stripe * STRIDE) == null ? null : newest.getAndSet(stripe * STRIDE, null);
+    if (segment != null) {
+      batch.chains.add(segment);
+    }
+  }
+
+  public void takeAll(Batch batch) {
+    for (int stripe = 0; stripe < STRIPES; stripe++) {
+      takeStripe(stripe, batch);
+    }
+  }
+
+  /** Addresses that one thread has taken. */
+  public static final class Batch {
+    private final ArrayDeque<Segment> chains = new ArrayDeque<>();
+    private @Nullable Segment segment;
+    private int cell;
+
+    public boolean isEmpty() {
+      return segment == null && chains.isEmpty();
+    }
+
+    /** Returns 0 after the last. */
+    public long next() {
+      while (segment != null || (segment = chains.poll()) != null) {
+        long address = cell < CELLS ? readOrSeal(segment.cells, cell++) : EMPTY;
+        if (address != EMPTY) {
+          return address;
+        }
+        segment = segment.before;
+        cell = 0;
+      }
+      return 0;
+    }
+
+    // A producer may have read this segment before it was detached, and stalled.
+    private static long readOrSeal(long[] cells, int cell) {
+      long address = (long) CELL.getAcquire(cells, cell);
+      return address != EMPTY
+          ? address
+          : (long) CELL.compareAndExchange(cells, cell, EMPTY, SEALED);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.tarn.internal.counts;
+
+/**
+ * A header's count word.
+ *
+ * <pre>
+ * 63 OPEN | 43 CONDEMNED | 42 WATCHED | 41 CANDIDATE | 40 HAS_SLOTS | 39-32 lane | 31-0 strong count
+ * </pre>
+ *
+ * No other word in the node metadata has bit 63 set, and a purged page reads as zeros. So whatever
+ * became of a guess, an open word at that address is the count word of a live node.
+ */
+public final class Word {
+  static final long OPEN = 1L << 63;
+
+  /** A collection is about to decide, or has decided; its lane's verdict tells. */
+  public static final long CONDEMNED = 1L << 43;
+
+  /**
+   * No release has happened since the capture. Releases clear it, rather than increments, so that
+   * an upgrade can be a plain addition; a count cannot come back to a value without one.
+   */
+  public static final long WATCHED = 1L << 42;
+
+  /** The node is in a queue of candidates, or on its way there. */
+  public static final long CANDIDATE = 1L << 41;
+
+  /** A node without slots is in no cycle, and so never a candidate. */
+  static final long HAS_SLOTS = 1L << 40;
+
+  /** The lane of the collection that has claimed the node, or 0. A claim pins the header. */
+  public static final long LANE = 0xffL << 32;
+
+  public static final int MAX_LANE = 0xff;
+
+  /** Leaves room for racing additions, and for a collector's sum of edges. */
+  static final int MAX_COUNT = 1 << 29;
+
+  private Word() {}
+
+  public static boolean isOpen(long word) {
+    return word < 0;
+  }
+
+  public static boolean has(long word, long flag) {
+    return (word & flag) != 0;
+  }
+
+  public static int count(long word) {
+    return (int) word;
+  }
+
+  public static int lane(long word) {
+    return (int) ((word & LANE) >>> 32);
+  }
+
+  public static long withLane(long word, int lane) {
+    return word | (long) lane << 32;
+  }
+}

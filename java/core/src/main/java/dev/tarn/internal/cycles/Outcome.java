@@ -1,0 +1,29 @@
+package dev.tarn.internal.cycles;
+
+/** What one or more collections did. */
+public record Outcome(
+    long collections,
+    long captured,
+    long freed,
+    long spared,
+    long captureNanos,
+    long judgeNanos,
+    long commitNanos) {
+
+  public static final Outcome NONE = new Outcome(0, 0, 0, 0, 0, 0, 0);
+
+  long nanos() {
+    return captureNanos + judgeNanos + commitNanos;
+  }
+
+  Outcome plus(Outcome other) {
+    return new Outcome(
+        collections + other.collections,
+        captured + other.captured,
+        freed + other.freed,
+        spared + other.spared,
+        captureNanos + other.captureNanos,
+        judgeNanos + other.judgeNanos,
+        commitNanos + other.commitNanos);
+  }
+}

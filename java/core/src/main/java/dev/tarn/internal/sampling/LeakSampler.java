@@ -1,0 +1,167 @@
+package dev.tarn.internal.sampling;
+
+import dev.tarn.internal.events.Events;
+import dev.tarn.internal.policy.ControlThread;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Watches a sample of one heap's handles, and logs those that are collected without being closed.
+ * It never frees their blocks, whose addresses the kernel may still hold, and never asks for a GC.
+ *
+ * <p>The cost is bounded by time: after a batch of samples it disarms for a pause, during which an
+ * allocation pays for one load. While armed it picks at random, at odds that stretch a batch over
+ * about as long as the pause, so that no position in a request or a burst is favoured.
+ */
+public final class LeakSampler {
+  private static final Logger LOG = LoggerFactory.getLogger("dev.tarn.NativeHeap");
+
+  private static final int BATCH = 40;
+  private static final Duration PAUSE = Duration.ofMillis(100);
+  private static final int MIN_ODDS = 4;
+  private static final int MAX_ODDS = 1024;
+
+  /** Bounds the Java memory that samples of long-lived handles take, at about 1 KiB each. */
+  private static final int MAX_SAMPLES = 8192;
+
+  private static final int MAX_SITES = 1024;
+
+  private final String heapName;
+  private final boolean watchAll;
+  private final Set<Sample> samples = ConcurrentHashMap.newKeySet();
+  private final ReferenceQueue<Watch> collected = new ReferenceQueue<>();
+  private final AtomicInteger leftInBatch = new AtomicInteger(BATCH);
+  private final AtomicLong leaks = new AtomicLong();
+
+  /** Only the control thread uses it. */
+  private final Map<String, Long> leaksBySite = new HashMap<>();
+
+  private final Consumer<Boolean> setArmed;
+
+  /** One offer in this many is picked. */
+  private volatile int odds = MIN_ODDS;
+
+  private volatile long lastRearmed = System.nanoTime();
+
+  /** The caller keeps the armed flag, where its fast path finds it in one load. */
+  public LeakSampler(
+      String heapName, boolean enabled, boolean watchAll, Consumer<Boolean> setArmed) {
+    this.setArmed = setArmed;
+    this.heapName = heapName;
+    this.watchAll = watchAll;
+    setArmed.accept(enabled);
+  }
+
+  public long leaks() {
+    return leaks.get();
+  }
+
+  /** Call it while armed. */
+  public @Nullable Watch offer(String kind) {
+    if (!watchAll) {
+      if (ThreadLocalRandom.current().nextInt(odds) != 0) {
+        return null;
+      }
+      int left = leftInBatch.decrementAndGet();
+      if (left < 0) {
+        return null;
+      }
+      if (left == 0) {
+        setArmed.accept(false);
+        ControlThread.after(PAUSE, this::rearm);
+      }
+    }
+    return new Watch(kind, new AllocationSite());
+  }
+
+  private void rearm() {
+    for (Iterator<Sample> each = samples.iterator();
+        samples.size() > MAX_SAMPLES && each.hasNext(); ) {
+      each.next().forget();
+    }
+    long now = System.nanoTime();
+    odds = Math.clamp(odds * 2L * PAUSE.toNanos() / (now - lastRearmed), MIN_ODDS, MAX_ODDS);
+    lastRearmed = now;
+    setArmed.accept(true); // before the refill, which lets the next batch's last pick disarm
+    leftInBatch.set(BATCH);
+  }
+
+  /** Logs the leaks that the GC has found: each site at once, and again when its count doubles. */
+  public void report() {
+    if (System.nanoTime() - lastRearmed > 10 * PAUSE.toNanos()) {
+      odds = MIN_ODDS; // the load has fallen, and this batch would take too long
+    }
+    Map<String, Long> found = new HashMap<>();
+    while (collected.poll() instanceof Sample sample) {
+      if (samples.remove(sample)) {
+        found.merge(sample.kind + ", allocated" + sample.site.frames(), 1L, Long::sum);
+      }
+    }
+    if (leaksBySite.size() > MAX_SITES) {
+      leaksBySite.clear();
+    }
+    found.forEach(
+        (site, count) -> {
+          long total = leaksBySite.merge(site, count, Long::sum);
+          if (Long.highestOneBit(total) > total - count) {
+            LOG.error(
+                "LEAK in heap '{}': {} watched handle(s) were garbage-collected without being"
+                    + " released, and their memory is lost. Each was a {}",
+                heapName,
+                total,
+                site);
+          }
+          Events.leak(heapName, count, site);
+          leaks.addAndGet(count);
+        });
+  }
+
+  /** Stands for one sampled handle, which alone must keep it. */
+  public final class Watch {
+    private final Sample sample;
+
+    private Watch(String kind, AllocationSite site) {
+      sample = new Sample(this, kind, site);
+      samples.add(sample);
+    }
+
+    /** Says that the handle was closed. */
+    public void close() {
+      try {
+        sample.forget();
+      } finally {
+        Reference.reachabilityFence(this);
+      }
+    }
+  }
+
+  private final class Sample extends PhantomReference<Watch> {
+    private final String kind;
+    private final AllocationSite site;
+
+    private Sample(Watch watch, String kind, AllocationSite site) {
+      super(watch, collected);
+      this.kind = kind;
+      this.site = site;
+    }
+
+    void forget() {
+      samples.remove(this);
+      clear();
+    }
+  }
+}

@@ -1,0 +1,48 @@
+// A heap's committed bytes. Memory is charged before it comes into use and refunded after it is
+// purged, so what is resident never passes the limit.
+//
+//   committed = data pages + metadata <= limit
+#pragma once
+
+#include "base/base.h"
+
+typedef struct budget {
+  uint64_t limit;
+  _Atomic uint64_t committed;
+  _Atomic uint64_t metadata;
+  _Atomic uint64_t returned;
+  _Atomic uint64_t purges;
+} budget;
+
+static inline bool budget_fits(const budget *budget, uint64_t committed, uint64_t ceiling) {
+  return committed <= min_of(ceiling, budget->limit);
+}
+
+static inline bool budget_charge(budget *budget, uint64_t bytes, uint64_t ceiling) {
+  uint64_t seen = LOAD(&budget->committed, relaxed);
+  do {
+    if (!budget_fits(budget, seen + bytes, ceiling)) return false;
+  } while (!CAS(&budget->committed, &seen, seen + bytes, relaxed));
+  return true;
+}
+
+static inline void budget_refund(budget *budget, uint64_t bytes) {
+  FETCH(sub, &budget->committed, bytes, relaxed);
+}
+
+static inline void budget_note_purge(budget *budget, uint64_t bytes) {
+  FETCH(add, &budget->returned, bytes, relaxed);
+  FETCH(add, &budget->purges, 1, relaxed);
+}
+
+// Metadata answers to the limit alone: a free needs some, and has no ceiling.
+static inline bool budget_charge_metadata(budget *budget, uint64_t bytes) {
+  if (!budget_charge(budget, bytes, UINT64_MAX)) return false;
+  FETCH(add, &budget->metadata, bytes, relaxed);
+  return true;
+}
+
+static inline void budget_refund_metadata(budget *budget, uint64_t bytes) {
+  FETCH(sub, &budget->metadata, bytes, relaxed);
+  budget_refund(budget, bytes);
+}

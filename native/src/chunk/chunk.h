@@ -1,0 +1,29 @@
+// The blocks of a small chunk (states: descriptor.h). Only the chunk's holder may call these.
+#pragma once
+
+#include "base/budget.h"
+#include "space/descriptor.h"
+
+// Describes freshly claimed units; every block starts cold.
+void chunk_init(chunk *chunk, uint64_t heap, unsigned class_index);
+
+// Remotely freed blocks become warm.
+void chunk_collect(chunk *chunk);
+
+// Moves up to `wanted` warm blocks to `out`, and returns how many.
+unsigned chunk_draw_warm(chunk *chunk, block *out, unsigned wanted);
+
+// Likewise for cold blocks, committing their pages. It stops early rather than commit much that
+// nobody has asked for, or pass `ceiling`.
+unsigned chunk_draw_cold(chunk *chunk, block *out, unsigned wanted, budget *budget,
+                         uint64_t ceiling);
+
+bool chunk_has_warm(const chunk *chunk);
+bool chunk_has_cold(const chunk *chunk);
+
+// No block is live, stacked or waiting in the remote channel.
+bool chunk_is_drained(chunk *chunk);
+
+// Purges the pages on which every block is free, and returns their bytes. If `aged`, a warm block
+// counts only once it has stayed warm from one such call to the next.
+uint64_t chunk_purge(chunk *chunk, budget *budget, bool aged);

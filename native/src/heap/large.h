@@ -1,0 +1,32 @@
+// Blocks that are a chunk of their own. The caller keeps the heap from closing meanwhile.
+#pragma once
+
+#include "heap/heap.h"
+#include "space/lookup.h"
+
+typedef struct request {
+  uint64_t size;
+  uint64_t alignment;
+  int32_t flags;
+  uint64_t ceiling;
+} request;
+
+// The step of a large request. Where pages are larger than 4 KiB, some steps are not whole pages.
+ALWAYS_INLINE unsigned large_step(uint64_t size) {
+  return step_of((size - 1) | (os_page_size - 1));
+}
+
+ALWAYS_INLINE block large_block(chunk *chunk) {
+  return (block){chunk_address(chunk), &chunk->live[0]};
+}
+
+ALWAYS_INLINE int64_t large_hand_out(counters *counters, chunk *chunk) {
+  count_allocation(counters, chunk_block_size(chunk));
+  return (int64_t)block_hand_out(large_block(chunk));
+}
+
+// These return a tarn_status.
+int large_allocate(heap *heap, unsigned stripe, request request, chunk **allocated);
+int large_extend(heap *heap, chunk *chunk, uint64_t size, uint64_t ceiling);
+
+void large_free(heap *heap, unsigned stripe, chunk *chunk);
