@@ -12,6 +12,8 @@
     <module>java/core</module>
     <module>java/netty</module>
     <module>java/micrometer</module>
+    <module>java/spring-boot</module>
+    <module>java/arrow</module>
     <module>java/bom</module>
     <module>java/cli</module>
     <module>java/examples</module>
@@ -26,6 +28,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <micrometer.version>1.18.0</micrometer.version>
     <test.flags/>
+    <test.timeout>200</test.timeout>
+    <test.suite.timeout>600</test.suite.timeout>
     <jmh.version>1.37</jmh.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/(bindings|generated-[a-z-]*sources)/.*</errorprone.flags>
   </properties>
@@ -122,7 +126,23 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <!-- No string of an error message needs linking, which is slow and can itself fail. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
           <executions>
+            <execution>
+              <id>default-compile</id>
+              <configuration>
+                <compilerArgs combine.children="append">
+                  <!-- Every public member of the libraries has Javadoc; the lint profile fails otherwise. -->
+                  <arg>-Xdoclint:all/protected</arg>
+                  <arg>-Xdoclint/package:dev.tarn,dev.tarn.spi,dev.tarn.netty,dev.tarn.micrometer,dev.tarn.arrow,dev.tarn.spring</arg>
+                </compilerArgs>
+              </configuration>
+            </execution>
             <execution>
               <id>default-testCompile</id>
               <configuration>
@@ -137,12 +157,16 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>--enable-native-access=ALL-UNNAMED -Xmx1g -XX:MaxDirectMemorySize=8g ${test.flags}</argLine>
+            <!-- For jqwik's properties, which JUnit's timeout does not reach. -->
+            <forkedProcessTimeoutInSeconds>${test.suite.timeout}</forkedProcessTimeoutInSeconds>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.parallel.enabled = true
                 junit.jupiter.execution.parallel.config.strategy = fixed
                 junit.jupiter.execution.parallel.config.fixed.parallelism = 3
+                junit.jupiter.execution.timeout.default = ${test.timeout} s
+                junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
                 jqwik.database = target/jqwik-database
                 jqwik.reporting.onlyfailures = true
               </configurationParameters>
@@ -209,11 +233,21 @@
 
   <profiles>
     <profile>
-      <!-- The adapters and tests with heavy dependencies. Some need prometheus and chromium. -->
-      <id>stacks</id>
+      <id>full-scale</id>
+      <activation>
+        <property>
+          <name>tarn.fullScale</name>
+        </property>
+      </activation>
+      <properties>
+        <test.timeout>1000</test.timeout>
+        <test.suite.timeout>3600</test.suite.timeout>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The tests in real frameworks. Some need prometheus and chromium. -->
+      <id>frameworks</id>
       <modules>
-        <module>java/spring-boot</module>
-        <module>java/arrow</module>
         <module>java/tests/frameworks</module>
         <module>java/tests/netty41</module>
       </modules>
@@ -221,10 +255,6 @@
     <profile>
       <!-- Every library, with sources, Javadoc and each platform's native library. Needs zig. -->
       <id>release</id>
-      <modules>
-        <module>java/spring-boot</module>
-        <module>java/arrow</module>
-      </modules>
       <build>
         <plugins>
           <plugin>
@@ -268,7 +298,7 @@
             <configuration>
               <fork>true</fork>
               <failOnWarning>true</failOnWarning>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <!-- exports would have every user of the modules compile against JSpecify. -->
                 <arg>-Xlint:all,-restricted,-processing,-classfile,-try,-path,-exports</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -57,7 +57,7 @@
             </goals>
             <configuration>
               <executable>cmake</executable>
-              <commandlineArgs>-S . -B "${native.build}" --log-level=WARNING</commandlineArgs>
+              <commandlineArgs>-S . -B "${native.build}" "-DJDK=${java.home}" --log-level=WARNING</commandlineArgs>
             </configuration>
           </execution>
           <execution>
@@ -68,7 +68,7 @@
             </goals>
             <configuration>
               <executable>cmake</executable>
-              <commandlineArgs>--build "${native.build}" --parallel 4 --target tarn</commandlineArgs>
+              <commandlineArgs>--build "${native.build}" --parallel 4 --target packaged</commandlineArgs>
             </configuration>
           </execution>
           <execution>

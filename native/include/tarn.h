@@ -1,7 +1,7 @@
 // Tarn's native heap. This is the one public header, and the only input of jextract.
 //
-// Any thread may call any function. Heaps, sizes and addresses are plain integers, and a negative
-// result is a tarn_status. A call that fails changes nothing.
+// Any thread may call any function. Ids, sizes and addresses are plain integers, and a negative
+// result is a tarn_status. A call that fails changes no block.
 #ifndef TARN_H
 #define TARN_H
 
@@ -9,7 +9,7 @@
 
 enum tarn_status {
   TARN_OK = 0,
-  TARN_RETRY = -1,          // a try function needs the slow path: call its plain twin
+  TARN_RETRY = -1,          // a try function did nothing: call its plain twin
   TARN_CLOSED = -2,         // the heap is closed, or never was open
   TARN_BAD_SIZE = -3,       // negative, or above TARN_MAX_SIZE
   TARN_BAD_ALIGNMENT = -4,  // not a power of two up to TARN_MAX_ALIGNMENT
@@ -24,12 +24,17 @@ enum tarn_status {
 };
 
 enum tarn_flags {
-  TARN_ZEROED = 1,   // the block reads as zeros; pages fresh from the OS are left untouched
+  TARN_ZEROED = 1,   // the block reads as zeros; one on fresh pages is left untouched
   TARN_GROWING = 2,  // place the block where tarn_extend is likely to succeed
+  // Reclaim first, and keep every other thread out of the heap until this request has been tried,
+  // so that none takes the room. It purges until the request fits under the ceiling and tries it
+  // under the limit; failing that it purges everything, notes the heap's floor and tries again.
+  TARN_RECLAIM = 4,
 };
 
 enum tarn_trim_mode {
-  // One tick of a clock: purges what has stayed free since the previous tick. Skips busy threads.
+  // One tick of a clock: purges what has stayed free since the previous tick. It waits for no
+  // thread, and answers TARN_RETRY while another trim, a map or the validator has the heap.
   TARN_TRIM_AGED = 0,
   // Makes all free memory reusable by any thread and size, and purges it up to the given bytes.
   TARN_TRIM_NOW = 1,
@@ -45,24 +50,40 @@ enum tarn_trim_mode {
 // Above this size, a TARN_GROWING block takes whole units too.
 #define TARN_MIN_GROWING_SIZE (32LL * 1024)
 
-// The most that a wait-free function clears or searches, which bounds how long a safepoint waits.
-#define TARN_MAX_ZEROED (32LL * 1024)
-
 // Counts are exact at rest. While threads run, no difference of them is negative.
 typedef struct tarn_stats {
+  // Of the user's zone. Bytes are in whole blocks.
   int64_t allocations;
   int64_t frees;
-  int64_t allocated_bytes;  // in whole blocks, as is freed_bytes
-  int64_t freed_bytes;
+  int64_t allocated_bytes;
+  int64_t live_bytes;  // while threads run, blocks freed during the reading can pass for live
+
+  // Of the private zone.
+  int64_t private_blocks;
+  int64_t private_bytes;
+
+  // Of both zones.
   int64_t committed_bytes;  // pages made available and not since purged, metadata included
   int64_t metadata_bytes;
   int64_t returned_bytes;  // all that was ever purged
   int64_t purges;          // system calls that did so
   int64_t remote_frees;    // blocks sent back to a chunk that another thread had last
-  int64_t orphans;         // chunks on the orphan chain now
-  int64_t adoptions;       // chunks taken from the orphan chain
-  int64_t takeovers;       // thread heaps emptied by a trim
-  int64_t threads;         // living ones that have used it, or a closed heap that it replaced
+  int64_t orphans;         // chunks that belong to no thread now
+  int64_t adoptions;       // orphans that a thread took
+  int64_t takeovers;       // thread heaps that a trim took from their threads
+  int64_t threads;         // thread heaps now
+  int64_t all_frees;
+  int64_t all_allocated_bytes;
+  int64_t least_live_bytes;  // at least so much was live at one moment of the reading
+  int64_t least_live_blocks;
+
+  // The floor: the heap as it was when TARN_RECLAIM last purged everything. Until the next free,
+  // no trim can take the committed bytes below floor_bytes.
+  int64_t floor_bytes;
+  int64_t floor_live_bytes;
+  int64_t floor_live_blocks;
+  int64_t floor_frees;
+  int64_t most_per_block;  // about the most committed bytes that a block keeps besides its own
 } tarn_stats;
 
 // A chunk, or a run of units in no chunk.
@@ -76,56 +97,66 @@ typedef struct tarn_extent {
   int64_t live_blocks;
 } tarn_extent;
 
-// Returns the handle of a new heap whose committed bytes never pass `limit`.
+// Returns the id of a new heap whose committed bytes never pass `limit`. A heap has two zones, each
+// with its own id and address ranges; this id is that of the user's zone.
 int64_t tarn_heap_open(int64_t limit);
 
-// Returns a second heap for the caller's own metadata. It commits under the limit of `handle`, and
-// both report the same committed, metadata and returned bytes. Its address ranges never serve any
-// heap but another such, so no stale write to a user's block can reach them.
-int64_t tarn_heap_open_private(int64_t handle);
+// Opens the heap's private zone, for the caller's own metadata, and returns its id. Its address
+// ranges never serve a user's zone, so no stale write to a user's block can reach them.
+int64_t tarn_heap_open_private(int64_t id);
 
-// Refuses all later allocations. Live blocks stay valid and can be freed; the heap's memory goes
-// back to the OS with the last of them, and only then do the other functions answer TARN_CLOSED.
-int64_t tarn_heap_close(int64_t handle);
+// Refuses all later allocations in one zone. Live blocks stay valid and can be freed. The heap ends
+// when no zone is open and no block is live; only then do the other functions answer TARN_CLOSED.
+int64_t tarn_heap_close(int64_t id);
 
-// Takes no lock.
-int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats);
+// Takes no lock, and holds up no other thread.
+int64_t tarn_heap_stats(int64_t id, tarn_stats *stats);
 
-// Describes every region by rising address, while other threads go on allocating. Returns the
-// number of extents, of which it writes the first `capacity`.
-int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity);
+// Describes every region of one zone by rising address, while other threads go on allocating.
+// Returns the number of extents, of which it writes the first `capacity`.
+int64_t tarn_heap_map(int64_t id, tarn_extent *extents, int64_t capacity);
 
 // Walks a heap on which no thread is allocating or freeing. Returns the text of the first invariant
 // that does not hold, or NULL.
-const char *tarn_heap_validate(int64_t handle);
+const char *tarn_heap_validate(int64_t id);
 
 // Returns the bytes given back to the OS. It stops purging once they reach `max_bytes`.
-int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes);
+int64_t tarn_heap_trim(int64_t id, int64_t mode, int64_t max_bytes);
 
-// These are wait-free: no lock, system call, allocation or unbounded loop. The try functions
-// answer TARN_RETRY for everything that they do not do, errors included.
-int64_t tarn_try_allocate(int64_t handle, int64_t size);
-int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment);
-int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment);
-int64_t tarn_try_free(int64_t handle, int64_t address);
-int64_t tarn_block_size(int64_t handle, int64_t address);
-
-// These are wait-free too, and unchecked, for up to TARN_MAX_ZEROED bytes. tarn_find returns the
-// address of the first byte that equals the low byte of `value`, or 0.
-void tarn_zero(int64_t address, int64_t length);
-int64_t tarn_find(int64_t address, int64_t length, int64_t value);
-
-// tarn_free, and tarn_allocate with alignment 1 and no flags, start with the fast path themselves.
+// The try functions are wait-free: no lock, system call, allocation or unbounded loop. They answer
+// TARN_RETRY for everything that they do not do, errors included. They also do so at least once in
+// 1,024 calls, which takes a JVM's thread through a call that stops for a safepoint.
+int64_t tarn_try_allocate(int64_t id, int64_t size);
+int64_t tarn_try_allocate_aligned(int64_t id, int64_t size, int64_t alignment);
+int64_t tarn_try_allocate_zeroed(int64_t id, int64_t size, int64_t alignment);
+int64_t tarn_try_free(int64_t id, int64_t address);
+int64_t tarn_try_block_size(int64_t id, int64_t address);
+int64_t tarn_try_zero(int64_t address, int64_t length);
+int64_t tarn_try_find(int64_t address, int64_t length, int64_t value);
 
 // Returns the address of a block of at least `size` bytes, aligned to 16 bytes or more. It commits
-// pages only while the heap stays within `ceiling` bytes, so the caller decides when a heap grows.
-int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags,
-                      int64_t ceiling);
+// pages for it only while the heap stays within `ceiling` bytes, so the caller decides when a heap
+// grows. With alignment 1 and no flags it starts with the fast path itself, as tarn_free does.
+int64_t tarn_allocate(int64_t id, int64_t size, int64_t alignment, int64_t flags, int64_t ceiling);
 
-// Never fails for a live block of this heap.
-int64_t tarn_free(int64_t handle, int64_t address);
+// Never fails for a live block of this zone.
+int64_t tarn_free(int64_t id, int64_t address);
 
-// Grows a live block in place to at least `size` bytes.
-int64_t tarn_extend(int64_t handle, int64_t address, int64_t size, int64_t ceiling);
+// Grows a live block in place to at least `size` bytes. `flags` is 0 or TARN_RECLAIM.
+int64_t tarn_extend(int64_t id, int64_t address, int64_t size, int64_t flags, int64_t ceiling);
+
+int64_t tarn_block_size(int64_t id, int64_t address);
+
+// These two check nothing. tarn_zero returns `address`; tarn_find returns the address of the first
+// byte that equals the low byte of `value`, or 0.
+int64_t tarn_zero(int64_t address, int64_t length);
+int64_t tarn_find(int64_t address, int64_t length, int64_t value);
+
+// Lets the calling thread run wherever the process's first thread may, whichever thread started it.
+int64_t tarn_reset_affinity(void);
+
+// These two are in the link library, of which each Java class loader has a copy: native/link.
+int64_t tarn_close_at_unload(int64_t id);
+int64_t tarn_max_direct_memory(void);  // the JVM's, or 0 if it does not tell
 
 #endif

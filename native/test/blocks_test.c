@@ -48,8 +48,8 @@ static void bad_requests_are_refused(void) {
   for (unsigned index = 0; index < 6; index++) {
     CHECK(allocate_aligned(heap, 64, alignments[index]) == TARN_BAD_ALIGNMENT);
   }
-  int64_t handles[] = {0, -1, heap + 65536, heap | 32768, INT64_MAX};
-  for (unsigned index = 0; index < 5; index++) CHECK(allocate(handles[index], 8) == TARN_CLOSED);
+  int64_t ids[] = {0, -1, heap + 65536, heap | 32768, INT64_MAX};
+  for (unsigned index = 0; index < 5; index++) CHECK(allocate(ids[index], 8) == TARN_CLOSED);
 }
 
 static void bad_frees_change_nothing(void) {
@@ -120,14 +120,14 @@ static void a_large_block_grows_in_place_until_it_meets_another(void) {
   int64_t own = open_heap(MB(16));
   int64_t address = tarn_allocate(own, KB(40), 1, TARN_GROWING, NO_LIMIT);
   mark(address, KB(40));
-  CHECK(tarn_extend(own, address, MB(2), MB(1)) == TARN_OVER_CEILING);
+  CHECK(tarn_extend(own, address, MB(2), 0, MB(1)) == TARN_OVER_CEILING);
   CHECK(tarn_block_size(own, address) < MB(2));
   validate(own);
-  CHECK(tarn_extend(own, address, MB(2), NO_LIMIT) == TARN_OK);
+  CHECK(tarn_extend(own, address, MB(2), 0, NO_LIMIT) == TARN_OK);
   CHECK(tarn_block_size(own, address) == MB(2));
   int64_t neighbour = allocate_marked(own, 100);
-  CHECK(tarn_extend(own, address, MB(3), NO_LIMIT) == TARN_NO_ROOM);
-  CHECK(tarn_extend(own, neighbour, 200, NO_LIMIT) == TARN_NO_ROOM);
+  CHECK(tarn_extend(own, address, MB(3), 0, NO_LIMIT) == TARN_NO_ROOM);
+  CHECK(tarn_extend(own, neighbour, 200, 0, NO_LIMIT) == TARN_NO_ROOM);
   validate(own);
   release_marked(own, neighbour);
   release_marked(own, address);
@@ -139,6 +139,29 @@ static void a_freed_large_block_comes_back_on_the_fast_path(void) {
   CHECK(tarn_try_free(heap, address) == TARN_OK);
   CHECK(tarn_try_allocate(heap, KB(900)) == address);
   CHECK(release(heap, address) == TARN_OK);
+}
+
+// Java's only safepoint polls in a loop over these calls.
+static void every_try_function_declines_now_and_then(void) {
+  int64_t block = allocate(heap, 64);
+  unsigned declined[5] = {0};
+  for (unsigned round = 0; round < 1024; round++) {
+    int64_t small = tarn_try_allocate(heap, 64);
+    declined[0] += small == TARN_RETRY;
+    CHECK(release(heap, small > 0 ? small : allocate(heap, 64)) == TARN_OK);
+  }
+  for (unsigned round = 0; round < 1024; round++) {
+    int64_t zeroed = tarn_try_allocate_zeroed(heap, 64, 1);
+    declined[1] += zeroed == TARN_RETRY;
+    CHECK(release(heap, zeroed > 0 ? zeroed : allocate(heap, 64)) == TARN_OK);
+  }
+  for (unsigned round = 0; round < 1024; round++)
+    declined[2] += tarn_try_block_size(heap, block) < 0;
+  for (unsigned round = 0; round < 1024; round++) declined[3] += tarn_try_zero(block, 64) < 0;
+  for (unsigned round = 0; round < 1024; round++) declined[4] += tarn_try_find(block, 64, 1) < 0;
+  for (unsigned kind = 0; kind < 5; kind++) CHECK(declined[kind] == 1);
+  CHECK(tarn_try_zero(block, MB(1)) == TARN_RETRY && tarn_try_find(block, -1, 0) == TARN_RETRY);
+  CHECK(release(heap, block) == TARN_OK);
 }
 
 static void stale_writes_cannot_reach_metadata(void) {
@@ -164,6 +187,7 @@ int main(void) {
   RUN(zeroed_blocks_are_zero_when_reused);
   RUN(a_large_block_grows_in_place_until_it_meets_another);
   RUN(a_freed_large_block_comes_back_on_the_fast_path);
+  RUN(every_try_function_declines_now_and_then);
   RUN(stale_writes_cannot_reach_metadata);
   close_empty(heap);
 }

@@ -6,12 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "support.h"
 
-enum call { MMAP, MADVISE, MEMBARRIER, CALLOC, SET_SPECIFIC, KEY_CREATE, CALL_KINDS };
+enum call { MMAP, MPROTECT, MADVISE, MEMBARRIER, MALLOC, SET_SPECIFIC, KEY_CREATE, CALL_KINDS };
 enum { NEVER_REACHED = 77, BLOCKS = 12 };
 
 static enum call failing;
@@ -30,6 +31,9 @@ static bool fails(enum call kind) {
 // The linker sends the allocator's calls here.
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 void *__real_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset);
+int __real_mprotect(void *start, size_t size, int protection);
+void *__real_realloc(void *old, size_t size);
+void *__real_aligned_alloc(size_t alignment, size_t size);
 int __real_madvise(void *start, size_t size, int advice);
 long __real_syscall(long number, ...);
 void *__real_calloc(size_t count, size_t size);
@@ -39,14 +43,23 @@ int __real_pthread_key_create(pthread_key_t *key, void (*destructor)(void *));
 void *__wrap_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset) {
   return fails(MMAP) ? MAP_FAILED : __real_mmap(at, size, protection, flags, file, offset);
 }
+int __wrap_mprotect(void *start, size_t size, int protection) {
+  return fails(MPROTECT) ? -1 : __real_mprotect(start, size, protection);
+}
+void *__wrap_realloc(void *old, size_t size) {
+  return fails(MALLOC) ? NULL : __real_realloc(old, size);
+}
+void *__wrap_aligned_alloc(size_t alignment, size_t size) {
+  return fails(MALLOC) ? NULL : __real_aligned_alloc(alignment, size);
+}
 int __wrap_madvise(void *start, size_t size, int advice) {
   return fails(MADVISE) ? -1 : __real_madvise(start, size, advice);
 }
 long __wrap_syscall(long number, int command) {
-  return fails(MEMBARRIER) ? -1 : __real_syscall(number, command, 0, 0);
+  return number == SYS_membarrier && fails(MEMBARRIER) ? -1 : __real_syscall(number, command, 0, 0);
 }
 void *__wrap_calloc(size_t count, size_t size) {
-  return fails(CALLOC) ? NULL : __real_calloc(count, size);
+  return fails(MALLOC) ? NULL : __real_calloc(count, size);
 }
 int __wrap_pthread_setspecific(pthread_key_t key, const void *value) {
   return fails(SET_SPECIFIC) ? ENOMEM : __real_pthread_setspecific(key, value);
@@ -64,7 +77,7 @@ static void allocate_all(unsigned thread) {
   const int64_t sizes[] = {16, KB(20), KB(300), failing == MADVISE ? KB(400) : MB(70)};
   for (unsigned index = thread; index < BLOCKS; index++) {
     int64_t size = sizes[index % 4];
-    int32_t flags = index < 8 ? TARN_ZEROED : TARN_ZEROED | TARN_GROWING;
+    int64_t flags = index < 8 ? TARN_ZEROED : TARN_ZEROED | TARN_GROWING;
     blocks[index] = tarn_allocate(heap, size, 1, flags, NO_LIMIT);
     CHECK(blocks[index] > 0 || blocks[index] == TARN_MAP_FAILED);
     if (blocks[index] < 0) continue;
@@ -86,12 +99,17 @@ static void validate_undisturbed(void) {
   STORE(&armed, true, relaxed);
 }
 
+static void trim_all(unsigned thread) {
+  (void)thread;
+  CHECK(trim_now(heap) >= 0);
+}
+
 static void use_a_heap(void) {
   heap = tarn_heap_open(NO_LIMIT);
   CHECK(heap > 0 || heap == TARN_MAP_FAILED);
   if (heap < 0) return;
   allocate_all(0);
-  CHECK(trim_now(heap) >= 0);
+  run_threads(1, trim_all);
   run_threads(1, release_all);
   validate_undisturbed();
   CHECK(trim_now(heap) >= 0);

@@ -58,9 +58,10 @@ static tarn_stats race(void (*worker)(unsigned), void (*meddler)(uint64_t *)) {
 }
 
 static void trim(uint64_t *seed) {
-  CHECK((next_random(seed) % 2 == 0 ? trim_now(heap) : trim_aged(heap)) >= 0);
+  CHECK(next_random(seed) % 2 == 0 ? trim_now(heap) >= 0 : trim_aged(heap) >= TARN_RETRY);
   tarn_stats stats = stats_of(heap);
-  CHECK(stats.allocations >= stats.frees && stats.allocated_bytes >= stats.freed_bytes);
+  CHECK(stats.allocations >= stats.frees && stats.live_bytes >= 0);
+  CHECK(stats.least_live_blocks <= SLOTS + WORKERS * 3);
 }
 
 // Growing blocks skip the warm cache, so every one of these is a claim and a release.
@@ -96,7 +97,7 @@ static void look_up_near_a_block(uint64_t *seed) {
     trim(seed);
     return;
   }
-  CHECK(view.heap == (uint64_t)heap);
+  CHECK(view.zone == (uint64_t)heap);
   if (view.size_class < CLASS_COUNT) {
     const size_class *shape = &size_classes[view.size_class];
     CHECK(view.block_size == shape->size);
@@ -196,7 +197,29 @@ static void closing_races_with_allocation(void) {
   }
 }
 
+// Each thread holds one block at a time, so a request that reclaims must always get its room.
+static void allocate_at_the_limit(unsigned thread) {
+  uint64_t seed = thread;
+  for (unsigned round = 0; round < 3000; round++) {
+    int64_t size = KB(100) + random_size(&seed, KB(100));
+    int64_t address = allocate(heap, size);
+    if (address == TARN_OVER_CEILING)
+      address = tarn_allocate(heap, size, 1, TARN_RECLAIM, NO_LIMIT);
+    CHECK(address > 0);
+    mark(address, size);
+    release_marked(heap, address);
+  }
+}
+
+static void a_thread_that_makes_room_gets_it(void) {
+  heap = open_heap(MB(1));
+  run_threads(WORKERS, allocate_at_the_limit);
+  CHECK(stats_of(heap).takeovers > 0);
+  close_empty(heap);
+}
+
 int main(void) {
+  RUN(a_thread_that_makes_room_gets_it);
   RUN(claims_of_different_strides_never_overlap);
   RUN(lookups_never_see_a_torn_descriptor);
   RUN(a_map_of_a_running_heap_is_consistent);

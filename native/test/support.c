@@ -2,6 +2,9 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 void check(bool holds, const char *text, const char *file, int line) {
   if (holds) return;
@@ -25,7 +28,7 @@ void close_empty(int64_t heap) {
   CHECK(live_blocks(heap) == 0);
   (void)trim_now(heap);
   validate(heap);
-  CHECK(data_bytes(heap) == 0);
+  CHECK(stats_of(heap).committed_bytes == 0);
   CHECK(tarn_heap_close(heap) == TARN_OK);
 }
 
@@ -85,6 +88,29 @@ int64_t data_bytes(int64_t heap) {
 int64_t trim_now(int64_t heap) { return tarn_heap_trim(heap, TARN_TRIM_NOW, NO_LIMIT); }
 int64_t trim_aged(int64_t heap) { return tarn_heap_trim(heap, TARN_TRIM_AGED, NO_LIMIT); }
 
+uint64_t resident_bytes(uint64_t start, uint64_t size) {
+  uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+  uint64_t pages = (round_up(start + size, page) - round_down(start, page)) / page;
+  unsigned char *flags = calloc(pages, 1);
+  CHECK(flags != NULL && mincore((void *)round_down(start, page), pages * page, flags) == 0);
+  uint64_t resident = 0;
+  for (uint64_t index = 0; index < pages; index++) resident += (flags[index] & 1) * page;
+  free(flags);
+  return resident;
+}
+
+int64_t process_rss(void) {
+  FILE *file = fopen("/proc/self/smaps_rollup", "r");
+  CHECK(file != NULL);
+  char line[128];
+  int64_t kibibytes = 0;
+  while (fgets(line, sizeof line, file) != NULL) {
+    if (strncmp(line, "Anonymous:", 10) == 0) kibibytes = strtoll(line + 10, NULL, 10);
+  }
+  CHECK(fclose(file) == 0);
+  return KB(kibibytes);
+}
+
 uint64_t next_random(uint64_t *state) {
   uint64_t mixed = *state += 0x9e3779b97f4a7c15U;
   mixed = (mixed ^ (mixed >> 30)) * 0xbf58476d1ce4e5b9U;
@@ -107,6 +133,35 @@ static void *run_job(void *argument) {
   job *own = argument;
   own->body(own->index);
   return NULL;
+}
+
+static void *serve(void *argument) {
+  worker *own = argument;
+  for (void (*job)(unsigned) = NULL;;) {
+    while (sem_wait(&own->asked) != 0) continue;
+    if ((job = own->job) == NULL) return NULL;
+    job(own->argument);
+    CHECK(sem_post(&own->done) == 0);
+  }
+}
+
+void worker_run(worker *worker, void (*job)(unsigned), unsigned argument) {
+  if (!worker->started) {
+    CHECK(sem_init(&worker->asked, 0, 0) == 0 && sem_init(&worker->done, 0, 0) == 0);
+    CHECK(pthread_create(&worker->thread, NULL, serve, worker) == 0);
+    worker->started = true;
+  }
+  worker->job = job;
+  worker->argument = argument;
+  CHECK(sem_post(&worker->asked) == 0);
+  while (sem_wait(&worker->done) != 0) continue;
+}
+
+void worker_exit(worker *worker) {
+  if (!worker->started) return;
+  worker->job = NULL;
+  worker->started = false;
+  CHECK(sem_post(&worker->asked) == 0 && pthread_join(worker->thread, NULL) == 0);
 }
 
 void run_threads(unsigned count, void (*body)(unsigned)) {

@@ -1,6 +1,8 @@
 // What the C tests share. They are built with assertions on, and any failure aborts.
 #pragma once
 
+#include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 
 #include "base/base.h"
@@ -18,7 +20,7 @@ int64_t open_heap(int64_t limit);
 
 void validate(int64_t heap);
 
-// Validates the heap, checks that nothing is live, and closes it.
+// Validates the heap, checks that nothing is live and that a trim leaves nothing, and closes it.
 void close_empty(int64_t heap);
 
 // The fast path and then the slow one. These return a status on failure.
@@ -37,6 +39,9 @@ int64_t data_bytes(int64_t heap);  // committed, less metadata
 int64_t trim_now(int64_t heap);
 int64_t trim_aged(int64_t heap);
 
+uint64_t resident_bytes(uint64_t start, uint64_t size);
+int64_t process_rss(void);  // its anonymous pages
+
 // splitmix64, by Steele, Lea and Flood.
 uint64_t next_random(uint64_t *state);
 // Between 16 and `most`, with each doubling about as likely as any other.
@@ -44,3 +49,16 @@ int64_t random_size(uint64_t *state, int64_t most);
 
 // Runs `body(0)` to `body(count - 1)` on threads of their own, and waits until they have exited.
 void run_threads(unsigned count, void (*body)(unsigned));
+
+// A thread that sleeps between jobs. It starts with its first, and worker_run waits for each.
+typedef struct worker {
+  bool started;
+  pthread_t thread;
+  sem_t asked;
+  sem_t done;
+  void (*job)(unsigned);
+  unsigned argument;
+} worker;
+
+void worker_run(worker *worker, void (*job)(unsigned), unsigned argument);
+void worker_exit(worker *worker);

@@ -1,7 +1,4 @@
 // Returning memory, limits and closing, with one thread running at a time.
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "support.h"
 
 enum { COUNT = 4096 };
@@ -9,12 +6,7 @@ enum { COUNT = 4096 };
 static int64_t heap;
 static int64_t blocks[COUNT];
 
-static bool is_resident(int64_t address) {
-  unsigned char flags = 0;
-  uint64_t page = round_down((uint64_t)address, (uint64_t)sysconf(_SC_PAGESIZE));
-  CHECK(mincore((void *)page, 1, &flags) == 0);
-  return (flags & 1) != 0;
-}
+static bool is_resident(int64_t address) { return resident_bytes((uint64_t)address, 1) > 0; }
 
 static void fill(unsigned thread) {
   (void)thread;
@@ -45,7 +37,8 @@ static void aged_trims_spare_what_was_used_since_the_last_one(void) {
     int64_t large = allocate_marked(heap, MB(3));
     release_marked(heap, large);
     release_all(0);
-    CHECK(trim_aged(heap) == 0);
+    int64_t before = data_bytes(heap);
+    CHECK(trim_aged(heap) >= 0 && data_bytes(heap) == before);
     validate(heap);
   }
   CHECK(trim_aged(heap) >= MB(35) && data_bytes(heap) == 0);
@@ -54,6 +47,7 @@ static void aged_trims_spare_what_was_used_since_the_last_one(void) {
 
 static void late_free_after_owner_exit_is_reused(void) {
   heap = open_heap(NO_LIMIT);
+  CHECK(release(heap, allocate(heap, 16)) == TARN_OK);  // or we would inherit the owner's inbox
   run_threads(1, fill);
   int64_t committed = data_bytes(heap);
   release_all(0);
@@ -110,23 +104,41 @@ static void blocks_outlive_their_closed_heap(void) {
   close_empty(successor);
 }
 
-static void a_private_heap_shares_the_limit_but_no_range(void) {
-  heap = open_heap(MB(8));
-  int64_t private_heap = tarn_heap_open_private(heap);
-  int64_t secret = allocate_marked(private_heap, MB(5));
-  CHECK(allocate(heap, MB(5)) == TARN_OVER_CEILING && release(heap, secret) == TARN_OTHER_HEAP);
-  release_marked(private_heap, secret);
-  CHECK(tarn_heap_close(private_heap) == TARN_OK);
-  validate(heap);  // every byte was refunded
+// A free with no thread heap, before the close, must count as any other does.
+static void a_heap_ends_with_its_last_block_and_no_sooner(void) {
+  heap = open_heap(MB(1));
+  unsigned count = 0;
+  while ((blocks[count] = allocate(heap, KB(1))) > 0) mark(blocks[count++], KB(1));
+  int64_t threads = stats_of(heap).threads;
+  worker other = {0};
+  worker_run(&other, release_first, 0);
+  CHECK(stats_of(heap).threads == threads);
+  worker_exit(&other);
+  CHECK(tarn_heap_close(heap) == TARN_OK);
+  for (; count > 1; count--) {
+    CHECK(live_blocks(heap) == count - 1);
+    release_marked(heap, blocks[count - 1]);
+  }
+  CHECK(trim_now(heap) == TARN_CLOSED);
+}
 
-  private_heap = tarn_heap_open_private(heap);
+static void the_private_zone_shares_the_limit_but_no_range(void) {
+  heap = open_heap(MB(8));
+  int64_t private_zone = tarn_heap_open_private(heap);
+  int64_t secret = allocate_marked(private_zone, MB(5));
+  CHECK(allocate(heap, MB(5)) == TARN_OVER_CEILING && release(heap, secret) == TARN_OTHER_HEAP);
+  release_marked(private_zone, secret);
+  CHECK(tarn_heap_close(private_zone) == TARN_OK);
+  CHECK(trim_now(heap) >= MB(5) && stats_of(heap).committed_bytes == 0);
+
+  private_zone = tarn_heap_open_private(heap);
   CHECK(tarn_heap_close(heap) == TARN_OK && tarn_heap_open_private(heap) == TARN_CLOSED);
   heap = open_heap(NO_LIMIT);
   fill(0);
   for (unsigned index = 0; index < COUNT; index++) CHECK(blocks[index] != secret);
-  CHECK(allocate(private_heap, MB(5)) == secret && allocate(private_heap, MB(5)) < 0);
-  CHECK(release(private_heap, secret) == TARN_OK);
-  close_empty(private_heap);
+  CHECK(allocate(private_zone, MB(5)) == secret && allocate(private_zone, MB(5)) < 0);
+  CHECK(release(private_zone, secret) == TARN_OK);
+  close_empty(private_zone);
   release_all(0);
   close_empty(heap);
 }
@@ -138,7 +150,7 @@ static void change_slot(int64_t *slot, int64_t size, unsigned step) {
     CHECK(*slot > 0 || *slot == TARN_OVER_CEILING);
     if (*slot > 0) mark(*slot, size);
   } else if (step % 7 == 0) {
-    if (tarn_extend(heap, *slot, size, NO_LIMIT) == TARN_OK) mark(*slot, size);
+    if (tarn_extend(heap, *slot, size, 0, NO_LIMIT) == TARN_OK) mark(*slot, size);
   } else {
     release_marked(heap, *slot);
     *slot = 0;
@@ -154,7 +166,7 @@ static void random_operations_keep_every_invariant(void) {
     for (unsigned step = 1; step <= 6000; step++) {
       int64_t size = random_size(&state, seed % 2 == 0 ? KB(8) : MB(2));
       change_slot(&held[next_random(&state) % 256], size, step);
-      if (step % 101 == 0) CHECK(tarn_heap_trim(heap, (int32_t)(step % 2), size * 4) >= 0);
+      if (step % 101 == 0) CHECK(tarn_heap_trim(heap, step % 2, size * 4) >= 0);
       if (step % 199 == 0) validate(heap);
     }
     for (unsigned index = 0; index < 256; index++) {
@@ -171,6 +183,7 @@ int main(void) {
   RUN(the_limit_holds_and_a_trim_makes_room_for_another_size);
   RUN(a_new_thread_can_free_into_a_full_heap);
   RUN(blocks_outlive_their_closed_heap);
-  RUN(a_private_heap_shares_the_limit_but_no_range);
+  RUN(a_heap_ends_with_its_last_block_and_no_sooner);
+  RUN(the_private_zone_shares_the_limit_but_no_range);
   RUN(random_operations_keep_every_invariant);
 }

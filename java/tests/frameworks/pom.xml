@@ -7,8 +7,8 @@
     <version>0.1.0-SNAPSHOT</version>
     <relativePath>../../../pom.xml</relativePath>
   </parent>
-  <artifactId>tarn-stacks</artifactId>
-  <description>Tests of Tarn under real stacks, a real Prometheus and a real browser</description>
+  <artifactId>tarn-frameworks</artifactId>
+  <description>Tests of Tarn under real frameworks, a real Prometheus and a real browser</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>

@@ -1,99 +1,133 @@
-// The exported functions on blocks that are wait-free, and so can be critical downcalls.
+// The try functions, which are wait-free and so can be critical downcalls, and their plain twins
+// that need no more than they do.
+//
+// The JIT takes any call for a place where its thread can stop, and drops the safepoint poll from a
+// loop that has one. A critical downcall is no such place. So each of these functions declines now
+// and then, which sends Java through an ordinary downcall. A free needs no count of its own, as it
+// follows an allocation or else soon fills its stack.
 #include <string.h>
 
 #include "heap/large.h"
-#include "thread/threads.h"
+#include "thread/this_thread.h"
 
-ALWAYS_INLINE int64_t leave(thread_heap *local, int64_t result) {
-  gate_leave(&local->gate);
+// As many as the JIT itself lets a loop go round between two polls.
+#define CALLS_PER_POLL 1024
+// What counts as one more call, and the most that one call clears or searches.
+#define BYTES_PER_CALL KIB
+#define MAX_BYTES (32 * KIB)
+
+ALWAYS_INLINE bool declines(uint64_t bytes) {
+  this_thread.work += (uint32_t)(1 + bytes / BYTES_PER_CALL);
+  if (likely(this_thread.work < CALLS_PER_POLL && bytes <= MAX_BYTES)) return false;
+  this_thread.work = 0;
+  return true;
+}
+
+ALWAYS_INLINE int64_t leave(int64_t result) {
+  thread_heap_leave();
   return result;
 }
 
 OUT_OF_LINE int64_t allocate_large(thread_heap *local, uint64_t size) {
   unsigned step = large_step(size);
-  chunk *cached = step < CACHED_STEPS ? cache_take(&local->heap->cache, local->stripe, step) : NULL;
-  return leave(local, cached != NULL ? large_hand_out(&local->counters, cached) : TARN_RETRY);
+  chunk *cached = step < CACHED_STEPS ? cache_take(&local->zone->cache, local->stripe, step) : NULL;
+  return leave(cached != NULL ? large_hand_out(&local->counters, cached) : TARN_RETRY);
 }
 
 ALWAYS_INLINE int64_t allocate_inside_gate(thread_heap *local, uint64_t size) {
+  if (unlikely(LOAD(&local->counters.allocations, relaxed) % CALLS_PER_POLL == 0))
+    return leave(TARN_RETRY);
   if (unlikely(size > TARN_MAX_SMALL_SIZE)) return allocate_large(local, size);
   unsigned class_index = class_of(size);
-  if (unlikely(stack_is_empty(&local->stacks[class_index]))) return leave(local, TARN_RETRY);
-  return leave(local, (int64_t)stack_pop(local, class_index));
+  if (unlikely(stack_is_empty(&local->stacks[class_index]))) return leave(TARN_RETRY);
+  return leave((int64_t)stack_pop(local, class_index));
 }
 
-OUT_OF_LINE int64_t switch_and_allocate(uint64_t handle, uint64_t size) {
-  thread_heap *local = thread_heap_switch(handle);
+OUT_OF_LINE int64_t switch_and_allocate(uint64_t id, uint64_t size) {
+  thread_heap *local = thread_heap_switch(id);
   return local != NULL ? allocate_inside_gate(local, size) : TARN_RETRY;
 }
 
-int64_t tarn_try_allocate(int64_t handle, int64_t size) {
-  thread_heap *local = current_thread_heap;
-  return likely(gate_enter(&local->gate, (uint64_t)handle))
+int64_t tarn_try_allocate(int64_t id, int64_t size) {
+  thread_heap *local = this_thread.current;
+  return likely(thread_heap_try(local, (uint64_t)id))
              ? allocate_inside_gate(local, (uint64_t)size)
-             : switch_and_allocate((uint64_t)handle, (uint64_t)size);
+             : switch_and_allocate((uint64_t)id, (uint64_t)size);
 }
 
-int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment) {
+int64_t tarn_try_allocate_aligned(int64_t id, int64_t size, int64_t alignment) {
   if (unlikely(size < 0 || !is_alignment((uint64_t)alignment, UNIT_SIZE))) return TARN_RETRY;
-  return tarn_try_allocate(handle, (int64_t)aligned_size((uint64_t)size, (uint64_t)alignment));
+  return tarn_try_allocate(id, (int64_t)aligned_size((uint64_t)size, (uint64_t)alignment));
 }
 
-FLATTEN int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment) {
-  if (unlikely(size > TARN_MAX_ZEROED)) return TARN_RETRY;
-  int64_t address = tarn_try_allocate_aligned(handle, size, alignment);
+FLATTEN int64_t tarn_try_allocate_zeroed(int64_t id, int64_t size, int64_t alignment) {
+  if (unlikely((uint64_t)size > MAX_BYTES)) return TARN_RETRY;
+  int64_t address = tarn_try_allocate_aligned(id, size, alignment);
   return likely(address > 0) ? (int64_t)memset((void *)address, 0, (size_t)size) : address;
 }
 
 // `chunk` is seized. If the cache has no slot for it, it becomes live again for the slow path.
 OUT_OF_LINE int64_t free_large(thread_heap *local, chunk *chunk) {
   uint64_t size = chunk_block_size(chunk);
-  if (!cache_put(&local->heap->cache, local->stripe, chunk)) {
+  if (!cache_put(&local->zone->cache, local->stripe, chunk)) {
     (void)block_hand_out(large_block(chunk));
-    return leave(local, TARN_RETRY);
+    return leave(TARN_RETRY);
   }
   count_free(&local->counters, size);
-  return leave(local, TARN_OK);
+  return leave(TARN_OK);
 }
 
-ALWAYS_INLINE int64_t free_inside_gate(thread_heap *local, uint64_t handle, uint64_t address) {
+ALWAYS_INLINE int64_t free_inside_gate(thread_heap *local, uint64_t id, uint64_t address) {
   chunk_view view;
   block freed;
-  if (unlikely(lookup_block(handle, address, &view, &freed) != TARN_OK)) {
-    return leave(local, TARN_RETRY);
-  }
+  if (unlikely(lookup_block(id, address, &view, &freed) != TARN_OK)) return leave(TARN_RETRY);
   if (unlikely(view.size_class == CLASS_LARGE)) {
-    return block_seize(&view, freed) ? free_large(local, view.chunk) : leave(local, TARN_RETRY);
+    return block_seize(&view, freed) ? free_large(local, view.chunk) : leave(TARN_RETRY);
   }
   if (unlikely(stack_is_full(&local->stacks[view.size_class]) || !block_seize(&view, freed))) {
-    return leave(local, TARN_RETRY);
+    return leave(TARN_RETRY);
   }
   stack_push(local, view.size_class, freed);
-  return leave(local, TARN_OK);
+  return leave(TARN_OK);
 }
 
-OUT_OF_LINE int64_t switch_and_free(uint64_t handle, uint64_t address) {
-  thread_heap *local = thread_heap_switch(handle);
-  return local != NULL ? free_inside_gate(local, handle, address) : TARN_RETRY;
+OUT_OF_LINE int64_t switch_and_free(uint64_t id, uint64_t address) {
+  thread_heap *local = thread_heap_switch(id);
+  return local != NULL ? free_inside_gate(local, id, address) : TARN_RETRY;
 }
 
-int64_t tarn_try_free(int64_t handle, int64_t address) {
-  thread_heap *local = current_thread_heap;
-  return likely(gate_enter(&local->gate, (uint64_t)handle))
-             ? free_inside_gate(local, (uint64_t)handle, (uint64_t)address)
-             : switch_and_free((uint64_t)handle, (uint64_t)address);
+int64_t tarn_try_free(int64_t id, int64_t address) {
+  thread_heap *local = this_thread.current;
+  return likely(thread_heap_try(local, (uint64_t)id))
+             ? free_inside_gate(local, (uint64_t)id, (uint64_t)address)
+             : switch_and_free((uint64_t)id, (uint64_t)address);
 }
 
-int64_t tarn_block_size(int64_t handle, int64_t address) {
+int64_t tarn_block_size(int64_t id, int64_t address) {
   chunk_view view;
   block found;
-  int status = lookup_block((uint64_t)handle, (uint64_t)address, &view, &found);
+  int status = lookup_block((uint64_t)id, (uint64_t)address, &view, &found);
   if (status != TARN_OK) return status;
   return LOAD(found.live, relaxed) != 0 ? (int64_t)view.block_size : TARN_NOT_LIVE;
 }
 
-void tarn_zero(int64_t address, int64_t length) { memset((void *)address, 0, (size_t)length); }
+FLATTEN int64_t tarn_try_block_size(int64_t id, int64_t address) {
+  int64_t size = declines(0) ? TARN_RETRY : tarn_block_size(id, address);
+  return size >= 0 ? size : TARN_RETRY;
+}
+
+int64_t tarn_zero(int64_t address, int64_t length) {
+  return (int64_t)memset((void *)address, 0, (size_t)length);
+}
+
+FLATTEN int64_t tarn_try_zero(int64_t address, int64_t length) {
+  return declines((uint64_t)length) ? TARN_RETRY : tarn_zero(address, length);
+}
 
 int64_t tarn_find(int64_t address, int64_t length, int64_t value) {
   return (int64_t)memchr((void *)address, (uint8_t)value, (size_t)length);
+}
+
+FLATTEN int64_t tarn_try_find(int64_t address, int64_t length, int64_t value) {
+  return declines((uint64_t)length) ? TARN_RETRY : tarn_find(address, length, value);
 }

@@ -1,5 +1,5 @@
-#include "api/lifecycle.h"
-
+// The exported functions on whole heaps.
+#include "thread/roster.h"
 #include "thread/threads.h"
 #include "thread/trim.h"
 
@@ -7,115 +7,83 @@ static bool initialized;
 
 static void initialize(void) {
   size_classes_init();
-  initialized = os_init(threads_on_exit);
+  initialized = os_init(threads_on_exit) && regions_init();
 }
 
 int64_t tarn_heap_open(int64_t limit) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   (void)pthread_once(&once, initialize);
   if (!initialized) return TARN_MAP_FAILED;
-  return limit < 0 ? TARN_BAD_SIZE : heap_create((uint64_t)limit, NULL);
+  return limit < 0 ? TARN_BAD_SIZE : heap_create((uint64_t)limit);
 }
 
-int64_t tarn_heap_open_private(int64_t handle) {
-  heap *payer = heap_lock((uint64_t)handle);
-  if (payer == NULL) return TARN_CLOSED;
-  int64_t opened = LOAD(&payer->closed, relaxed) ? TARN_CLOSED : heap_create(0, payer);
-  heap_unlock(payer);
-  return opened;
-}
-
-typedef struct tally {
-  uint64_t blocks;
-  uint64_t bytes;
-} tally;
-
-static void add_to(tally *sum, counters *counters, bool frees) {
-  sum->blocks += LOAD(frees ? &counters->frees : &counters->allocations, acquire);
-  sum->bytes += LOAD(frees ? &counters->freed_bytes : &counters->allocated_bytes, acquire);
-}
-
-static tally sum_of(heap *heap, bool frees) {
-  tally sum = {0};
-  add_to(&sum, &heap->direct, frees);
-  for (thread_heap *each = LOAD(&heap->thread_heaps, acquire); each; each = each->next) {
-    add_to(&sum, &each->counters, frees);
-  }
-  return sum;
-}
-
-// Frees are summed first, so each one counted has its allocation counted. Whatever comes and goes
-// between the two sums passes for live, so a reader that was held up tries again.
-static void read_counts(heap *heap, tarn_stats *stats) {
-  enum { ATTEMPTS = 4, TOLERATED_FREES = 256 };
-  tally freed = sum_of(heap, true);
-  for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-    tally allocated = sum_of(heap, false);
-    stats->allocations = (int64_t)allocated.blocks;
-    stats->allocated_bytes = (int64_t)allocated.bytes;
-    stats->frees = (int64_t)freed.blocks;
-    stats->freed_bytes = (int64_t)freed.bytes;
-    freed = sum_of(heap, true);
-    if (freed.blocks - (uint64_t)stats->frees <= TOLERATED_FREES) return;
-  }
-}
-
-int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats) {
-  heap *heap = heap_find((uint64_t)handle);
+int64_t tarn_heap_open_private(int64_t id) {
+  heap *heap = roster_lock((uint64_t)id);
   if (heap == NULL) return TARN_CLOSED;
-  read_counts(heap, stats);
-  budget *budget = heap->space.budget;
-  uint64_t committed = LOAD(&budget->committed, acquire);
-  stats->committed_bytes = (int64_t)committed;
-  stats->metadata_bytes = (int64_t)min_of(LOAD(&budget->metadata, acquire), committed);
-  stats->returned_bytes = (int64_t)LOAD(&budget->returned, acquire);
-  stats->purges = (int64_t)LOAD(&budget->purges, acquire);
-  stats->remote_frees = 0;
-  stats->threads = 0;
-  for (thread_heap *each = LOAD(&heap->thread_heaps, acquire); each; each = each->next) {
-    stats->remote_frees += (int64_t)LOAD(&each->counters.remote_frees, acquire);
-    stats->threads += !LOAD(&each->vacant, relaxed);
-  }
-  stats->orphans = LOAD(&heap->orphans.length, acquire);
-  stats->adoptions = (int64_t)LOAD(&heap->adoptions, acquire);
-  stats->takeovers = (int64_t)LOAD(&heap->takeovers, acquire);
-  return heap_find((uint64_t)handle) != NULL ? TARN_OK : TARN_CLOSED;
+  zone *opened = &heap->zones[PRIVATE_ZONE];
+  bool may = heap->zones[USER_ZONE].open;
+  opened->open |= may;
+  int64_t result = may ? (int64_t)opened->id : TARN_CLOSED;
+  roster_unlock(heap);
+  return result;
 }
 
-int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes) {
-  if (max_bytes < 0) return TARN_BAD_SIZE;
-  heap *heap = heap_lock((uint64_t)handle);
+int64_t tarn_heap_close(int64_t id) {
+  heap *heap = heap_lock((uint64_t)id);
   if (heap == NULL) return TARN_CLOSED;
-  uint64_t purged = heap_trim(heap, mode == TARN_TRIM_AGED, (uint64_t)max_bytes);
+  zone *closed = zone_of(roster_lock((uint64_t)id), (uint64_t)id);
+  bool was_open = closed->open;
+  closed->open = false;
+  if (was_open) heap_evict_threads(heap);
   heap_unlock(heap);
+  roster_unlock_and_end_if_done(heap);
+  return was_open ? TARN_OK : TARN_CLOSED;
+}
+
+int64_t tarn_heap_trim(int64_t id, int64_t mode, int64_t max_bytes) {
+  if (max_bytes < 0) return TARN_BAD_SIZE;
+  bool aged = mode == TARN_TRIM_AGED;
+  heap *heap = aged ? heap_try_lock((uint64_t)id) : heap_lock((uint64_t)id);
+  if (heap == NULL) return heap_find((uint64_t)id) != NULL ? TARN_RETRY : TARN_CLOSED;
+  uint64_t purged = heap_trim(heap, aged, (uint64_t)max_bytes);
+  (void)roster_lock((uint64_t)id);
+  heap_unlock(heap);
+  roster_unlock_and_end_if_done(heap);  // this trim may have taken a closed heap's last thread heap
   return (int64_t)purged;
 }
 
-void heap_destroy_if_done(heap *heap) {
-  if (!LOAD(&heap->closed, relaxed) ||
-      heap->final_direct_frees != LOAD(&heap->direct.frees, relaxed)) {
-    return;
-  }
-  (void)heap_trim(heap, false, UINT64_MAX);  // releases and refunds every chunk
-  // The handle goes first, so that a reader never takes reset counters for this generation's.
-  STORE(&heap->handle, 0, seq_cst);
-  for (thread_heap *each = LOAD(&heap->thread_heaps, acquire); each; each = each->next) {
-    counters_reset(&each->counters);
-  }
-  heap_destroy(heap);
+static int64_t at_most(int64_t figure, int64_t most) { return figure < most ? figure : most; }
+
+static void read_budget(budget *budget, tarn_stats *stats) {
+  stats->committed_bytes = (int64_t)LOAD(&budget->committed, acquire);
+  stats->metadata_bytes =
+      at_most((int64_t)LOAD(&budget->metadata, acquire), stats->committed_bytes);
+  stats->returned_bytes = (int64_t)LOAD(&budget->returned, acquire);
+  stats->purges = (int64_t)LOAD(&budget->purges, acquire);
+  int64_t data_bytes = stats->committed_bytes - stats->metadata_bytes;
+  stats->private_bytes = at_most(stats->private_bytes, data_bytes);
+  stats->live_bytes = at_most(stats->live_bytes, data_bytes - stats->private_bytes);
 }
 
-int64_t tarn_heap_close(int64_t handle) {
-  heap *heap = heap_lock((uint64_t)handle);
-  if (heap == NULL) return TARN_CLOSED;
-  bool was_closed = EXCHANGE(&heap->closed, true, seq_cst);
-  if (!was_closed) {
-    heap_evict_threads(heap);
-    // From here on every free is direct.
-    heap->final_direct_frees =
-        sum_of(heap, false).blocks - sum_of(heap, true).blocks + LOAD(&heap->direct.frees, relaxed);
-    heap_destroy_if_done(heap);
+static void read_inboxes(zone *zone, tarn_stats *stats) {
+  stats->orphans += LOAD(&zone->orphanage.orphans.length, acquire) +
+                    LOAD(&zone->orphanage.settled.length, acquire);
+  for (unsigned index = 0; index < LOAD(&zone->inboxes_used, acquire); index++) {
+    stats->remote_frees += (int64_t)LOAD(&zone->inboxes[index].remote_frees, acquire);
   }
-  heap_unlock(heap);
-  return was_closed ? TARN_CLOSED : TARN_OK;
 }
+
+int64_t tarn_heap_stats(int64_t id, tarn_stats *stats) {
+  heap *heap = heap_find((uint64_t)id);
+  if (heap == NULL) return TARN_CLOSED;
+  // A page at each end of the block, two of descriptors, and the tables of the smallest region.
+  *stats = (tarn_stats){.most_per_block = 7 * (int64_t)os_page_size};
+  roster_read(heap, stats);
+  read_budget(&heap->budget, stats);
+  for (unsigned index = 0; index < ZONE_COUNT; index++) read_inboxes(&heap->zones[index], stats);
+  stats->adoptions = (int64_t)LOAD(&heap->adoptions, acquire);
+  stats->takeovers = (int64_t)LOAD(&heap->takeovers, acquire);
+  return heap_find((uint64_t)id) != NULL ? TARN_OK : TARN_CLOSED;
+}
+
+int64_t tarn_reset_affinity(void) { return os_reset_affinity(); }

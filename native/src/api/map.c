@@ -6,7 +6,7 @@
 // Describes the chunk that starts at `unit`, unless none does or it changed meanwhile.
 static bool describe_chunk(const region *region, uint64_t unit, tarn_extent *extent) {
   chunk_view view;
-  if (!lookup_chunk(region->base + (unit << UNIT_SHIFT), &view) || view.offset != 0) return false;
+  if (!lookup_chunk(unit_address(region, unit), &view) || view.offset != 0) return false;
   uint64_t blocks = max_of(1, size_classes[view.size_class].blocks);
   int64_t live = 0;
   for (uint64_t index = 0; index < blocks; index++) live += LOAD(&view.chunk->live[index], acquire);
@@ -30,7 +30,7 @@ static void describe_gap(const region *region, uint64_t first, tarn_extent *exte
 }
 
 static tarn_extent describe(const region *region, uint64_t unit) {
-  uint64_t start = region->base + (unit << UNIT_SHIFT);
+  uint64_t start = unit_address(region, unit);
   tarn_extent extent = {.region = (int64_t)region->base, .address = (int64_t)start};
   if (!describe_chunk(region, unit, &extent)) describe_gap(region, unit, &extent);
   extent.committed_bytes =
@@ -38,12 +38,11 @@ static tarn_extent describe(const region *region, uint64_t unit) {
   return extent;
 }
 
-int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity) {
-  heap *heap = heap_lock((uint64_t)handle);
+int64_t tarn_heap_map(int64_t id, tarn_extent *extents, int64_t capacity) {
+  heap *heap = heap_lock((uint64_t)id);
   if (heap == NULL) return TARN_CLOSED;
   int64_t length = 0;
-  for (region *each = LOAD(&heap->space.regions, acquire); each;
-       each = LOAD(&each->next, acquire)) {
+  FOR_EACH_REGION(each, &zone_of(heap, (uint64_t)id)->space) {
     for (uint64_t unit = 0; unit < each->unit_count; length++) {
       tarn_extent extent = describe(each, unit);
       if (length < capacity) extents[length] = extent;

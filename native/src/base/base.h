@@ -13,24 +13,27 @@
 #define FLATTEN __attribute__((flatten))
 #define OUT_OF_LINE static __attribute__((noinline))
 
-// Nothing, except in the test build that explores schedules, where another thread may run here.
-#ifndef BEFORE_ATOMIC
-#define BEFORE_ATOMIC(operation) operation
-#endif
-
 // Every atomic operation goes through one of these. `order` is relaxed, acquire, release, acq_rel
-// or seq_cst.
-#define LOAD(at, order) BEFORE_ATOMIC(atomic_load_explicit(at, memory_order_##order))
-#define STORE(at, value, order) \
-  BEFORE_ATOMIC(atomic_store_explicit(at, value, memory_order_##order))
+// or seq_cst. The test build that explores schedules brings its own.
+#ifndef TARN_SIMULATED_THREADS
+#define LOAD(at, order) atomic_load_explicit(at, memory_order_##order)
+#define STORE(at, value, order) atomic_store_explicit(at, value, memory_order_##order)
+#define BEFORE_UPDATE(operation) operation
+#endif
 #define EXCHANGE(at, value, order) \
-  BEFORE_ATOMIC(atomic_exchange_explicit(at, value, memory_order_##order))
+  BEFORE_UPDATE(atomic_exchange_explicit(at, value, memory_order_##order))
 #define FETCH(op, at, value, order) \
-  BEFORE_ATOMIC(atomic_fetch_##op##_explicit(at, value, memory_order_##order))
+  BEFORE_UPDATE(atomic_fetch_##op##_explicit(at, value, memory_order_##order))
 #define CAS(at, expected, value, order)                                                            \
-  BEFORE_ATOMIC(atomic_compare_exchange_strong_explicit(at, expected, value, memory_order_##order, \
+  BEFORE_UPDATE(atomic_compare_exchange_strong_explicit(at, expected, value, memory_order_##order, \
                                                         memory_order_relaxed))
 #define FENCE(order) atomic_thread_fence(memory_order_##order)
+
+// Sets a flag that is mostly set already, without taking its cache line then.
+#define RAISE(flag)                                       \
+  do {                                                    \
+    if (!LOAD(flag, seq_cst)) STORE(flag, true, seq_cst); \
+  } while (false)
 
 #define KIB ((uint64_t)1 << 10)
 #define MIB ((uint64_t)1 << 20)

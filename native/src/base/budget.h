@@ -14,14 +14,14 @@ typedef struct budget {
   _Atomic uint64_t purges;
 } budget;
 
-static inline bool budget_fits(const budget *budget, uint64_t committed, uint64_t ceiling) {
-  return committed <= min_of(ceiling, budget->limit);
+static inline bool budget_has_room(budget *budget, uint64_t bytes, uint64_t ceiling) {
+  return LOAD(&budget->committed, relaxed) + bytes <= min_of(ceiling, budget->limit);
 }
 
 static inline bool budget_charge(budget *budget, uint64_t bytes, uint64_t ceiling) {
   uint64_t seen = LOAD(&budget->committed, relaxed);
   do {
-    if (!budget_fits(budget, seen + bytes, ceiling)) return false;
+    if (seen + bytes > min_of(ceiling, budget->limit)) return false;
   } while (!CAS(&budget->committed, &seen, seen + bytes, relaxed));
   return true;
 }

@@ -1,6 +1,6 @@
 #include "chunk/chunk.h"
 
-#include "space/pages.h"
+#include "base/os.h"
 
 // What one refill may commit beyond its first block. Small, so that the committed figure stays
 // close to what is resident, even with thousands of threads.
@@ -12,9 +12,9 @@ static bool any(const uint64_t bits[BLOCK_WORDS]) {
   return all != 0;
 }
 
-void chunk_init(chunk *chunk, uint64_t heap, unsigned class_index) {
+void chunk_init(chunk *chunk, uint64_t zone, unsigned class_index) {
   const size_class *shape = &size_classes[class_index];
-  STORE(&chunk->heap, heap, relaxed);
+  STORE(&chunk->zone, zone, relaxed);
   STORE(&chunk->block_size, shape->size, relaxed);
   chunk->size_class = (uint8_t)class_index;
   chunk->blocks = shape->blocks;
@@ -28,7 +28,7 @@ void chunk_init(chunk *chunk, uint64_t heap, unsigned class_index) {
 
 void chunk_collect(chunk *chunk) {
   for (unsigned word = 0; word < BLOCK_WORDS; word++) {
-    if (LOAD(&chunk->remote[word], relaxed) == 0) continue;
+    if (LOAD(&chunk->remote[word], seq_cst) == 0) continue;
     // Acquire: the freer's last writes to these blocks precede our reuse or purge of them.
     chunk->warm[word] |= EXCHANGE(&chunk->remote[word], 0, acquire);
   }
@@ -65,9 +65,8 @@ unsigned chunk_draw_cold(chunk *chunk, block *out, unsigned wanted, budget *budg
       uint64_t end = next.address + chunk_block_size(chunk);
       uint64_t missing = pages_missing(chunk->region, next.address, end);
       fresh += missing;
-      if (missing > 0 &&
-          ((drawn > 0 && fresh > COLD_BATCH_BYTES) ||
-           !pages_commit(budget, chunk->region, next.address, end, ceiling, false))) {
+      if (missing > 0 && ((drawn > 0 && fresh > COLD_BATCH_BYTES) ||
+                          !pages_commit(budget, chunk->region, next.address, end, ceiling))) {
         return drawn;
       }
       out[drawn++] = next;
@@ -88,17 +87,17 @@ bool chunk_is_drained(chunk *chunk) {
   return true;
 }
 
-// Blocks [from, to) are free. A run that ends the chunk takes the slack behind it along.
-static uint64_t purge_blocks(chunk *chunk, budget *budget, unsigned from, unsigned to) {
+// Blocks [from, to) are free. A run that ends the chunk takes the rest of its last page along.
+static bool purge_blocks(chunk *chunk, sweep *sweep, unsigned from, unsigned to) {
   uint64_t start = chunk_address(chunk);
   uint64_t size = chunk_block_size(chunk);
-  uint64_t end = to == chunk->blocks ? chunk->units * UNIT_SIZE : to * size;
+  uint64_t end = to == chunk->blocks ? round_up(to * size, os_page_size) : to * size;
   for (unsigned word = 0; word < BLOCK_WORDS; word++) {
     chunk->cold[word] |= bits_in_word(word, from, to);
     chunk->warm[word] &= ~chunk->cold[word];
     chunk->idle[word] &= chunk->warm[word];
   }
-  return pages_purge(budget, chunk->region, start + from * size, start + end);
+  return pages_purge(sweep, chunk->region, start + from * size, start + end);
 }
 
 // The first block from `from` on whose bit is `set`, or `count`.
@@ -111,19 +110,19 @@ static unsigned next_block(const uint64_t bits[BLOCK_WORDS], bool set, unsigned 
   return count;
 }
 
-uint64_t chunk_purge(chunk *chunk, budget *budget, bool aged) {
+bool chunk_purge(chunk *chunk, sweep *sweep) {
   uint64_t due[BLOCK_WORDS];
   for (unsigned word = 0; word < BLOCK_WORDS; word++) {
-    due[word] = chunk->cold[word] | (aged ? chunk->idle[word] : chunk->warm[word]);
-    if (aged) chunk->idle[word] = chunk->warm[word];
+    due[word] = chunk->cold[word] | (sweep->aged ? chunk->idle[word] : chunk->warm[word]);
+    if (sweep->aged) chunk->idle[word] = chunk->warm[word];
   }
   unsigned count = chunk->blocks;
-  uint64_t purged = 0;
+  bool purged = true;
   unsigned to = 0;
   do {
     unsigned from = next_block(due, true, to, count);
     to = next_block(due, false, from, count);
-    purged += purge_blocks(chunk, budget, from, to);
+    purged &= purge_blocks(chunk, sweep, from, to);
   } while (to < count);
-  return purged;
+  return purged && !chunk_has_warm(chunk);
 }

@@ -1,11 +1,10 @@
 // The blocks of a small chunk (states: descriptor.h). Only the chunk's holder may call these.
 #pragma once
 
-#include "base/budget.h"
-#include "space/descriptor.h"
+#include "space/pages.h"
 
 // Describes freshly claimed units; every block starts cold.
-void chunk_init(chunk *chunk, uint64_t heap, unsigned class_index);
+void chunk_init(chunk *chunk, uint64_t zone, unsigned class_index);
 
 // Remotely freed blocks become warm.
 void chunk_collect(chunk *chunk);
@@ -24,6 +23,6 @@ bool chunk_has_cold(const chunk *chunk);
 // No block is live, stacked or waiting in the remote channel.
 bool chunk_is_drained(chunk *chunk);
 
-// Purges the pages on which every block is free, and returns their bytes. If `aged`, a warm block
-// counts only once it has stayed warm from one such call to the next.
-uint64_t chunk_purge(chunk *chunk, budget *budget, bool aged);
+// Purges the pages on which every block is free, and returns whether none is left. In an aged
+// sweep, a warm block counts only once it has stayed warm from one such call to the next.
+bool chunk_purge(chunk *chunk, sweep *sweep);

@@ -10,7 +10,9 @@ void inbox_push(inbox *inbox, chunk *chunk) {
 
 chunk *inbox_pop(inbox *inbox, unsigned class_index) {
   chunk *popped = chain_pop(&inbox->chains[class_index]);
-  if (popped != NULL) FETCH(sub, &inbox->length, 1, relaxed);
+  if (popped == NULL) return NULL;
+  FETCH(sub, &inbox->length, 1, relaxed);
+  STORE(&popped->settled, false, relaxed);
   return popped;
 }
 
@@ -28,8 +30,7 @@ static void unreference(chunk *chunk) {
 // All four are sequentially consistent, so at least one of them sees the other and gets here.
 static void wake(chunk *chunk) {
   if (!LOAD(&chunk->parked, seq_cst) || !EXCHANGE(&chunk->parked, false, acquire)) return;
-  inbox *home = LOAD(&chunk->home, relaxed);
-  inbox_push(LOAD(&home->target, relaxed), chunk);
+  inbox_push(inbox_target(LOAD(&chunk->home, acquire)), chunk);
 }
 
 void chunk_park(chunk *chunk) {
@@ -48,48 +49,68 @@ void chunk_free_remotely(chunk *chunk, uint64_t word, uint64_t blocks) {
   // Once the blocks are published the chunk may drain; the pin keeps it from being recycled.
   pin(chunk);
   FETCH(or, &chunk->remote[word], blocks, seq_cst);
+  // The scrub sets `settled` and then collects, so it finds these blocks or we find that flag.
+  if (LOAD(&chunk->settled, seq_cst)) {
+    RAISE(&LOAD(&chunk->home, acquire)->orphanage->disturbed[chunk->size_class]);
+  }
   wake(chunk);
   unreference(chunk);
 }
 
-// Returns whether the chunk is to be released.
-static bool scrub_chunk(chunk *chunk, sweep *sweep) {
+enum fate { WARM, COLD, SETTLED, RELEASED };
+
+static enum fate scrub_chunk(chunk *chunk, sweep *sweep) {
+  STORE(&chunk->settled, true, seq_cst);
   chunk_collect(chunk);
   bool drained = chunk_is_drained(chunk);
-  // Whole units serve any size, so they are purged last, by units_purge.
-  if (drained && !sweep->aged) return true;
-  if (sweep->purged < sweep->max_bytes) {
-    sweep->purged += chunk_purge(chunk, sweep->budget, sweep->aged);
-  }
+  // Whole units serve any size, so they are purged last, by space_purge.
+  bool purged = (sweep->aged || !drained) && sweep_goes_on(sweep) && chunk_purge(chunk, sweep);
+  if (purged && !drained) return SETTLED;
+  STORE(&chunk->settled, false, relaxed);
   // A drained chunk that was in use lately stays with its class: a pulsing load will be back.
-  return drained && !chunk_has_warm(chunk);
+  if (drained && (!sweep->aged || !chunk_has_warm(chunk))) return RELEASED;
+  return chunk_has_warm(chunk) ? WARM : COLD;
 }
 
 static void scrub_class(inbox *from, inbox *to, unsigned class_index, sweep *sweep) {
   chunk *each = chain_detach(&from->chains[class_index]);
   if (each == NULL) return;
-  chunk_list warm = {0};
-  chunk_list cold = {0};
+  chunk_list lists[RELEASED] = {0};
+  int64_t counts[RELEASED + 1] = {0};
   int64_t taken = 0;
-  int64_t kept = 0;
   for (chunk *next = NULL; each != NULL; each = next, taken++) {
     next = chain_after(each);
-    if (scrub_chunk(each, sweep)) {
+    enum fate fate = scrub_chunk(each, sweep);
+    counts[fate]++;
+    if (fate == RELEASED) {
       unreference(each);
     } else {
-      list_append(chunk_has_warm(each) ? &warm : &cold, each);
-      kept++;
+      list_append(&lists[fate], each);
     }
   }
-  FETCH(add, &to->length, kept, relaxed);
+  inbox *settled = &to->orphanage->settled;
+  FETCH(add, &to->length, counts[WARM] + counts[COLD], relaxed);
+  FETCH(add, &settled->length, counts[SETTLED], relaxed);
   FETCH(sub, &from->length, taken, relaxed);
-  chain_push_all(&to->chains[class_index], cold);
-  chain_push_all(&to->chains[class_index], warm);  // on top, so that they are adopted first
+  chain_push_all(&settled->chains[class_index], lists[SETTLED]);
+  chain_push_all(&to->chains[class_index], lists[COLD]);
+  chain_push_all(&to->chains[class_index], lists[WARM]);  // on top, to be adopted first
 }
 
 void inbox_scrub(inbox *from, inbox *to, sweep *sweep) {
   // A push counts before it links, so a length of 0 means that there is nothing to find.
   for (unsigned index = 0; index < CLASS_COUNT && LOAD(&from->length, relaxed) > 0; index++) {
     scrub_class(from, to, index, sweep);
+  }
+}
+
+void orphanage_scrub(orphanage *orphanage, sweep *sweep) {
+  // These first: a chunk that moves among them from the settled ones must not age twice.
+  inbox_scrub(&orphanage->orphans, &orphanage->orphans, sweep);
+  for (unsigned index = 0; index < CLASS_COUNT; index++) {
+    // No settled chunk is in our hands now, so every free that saw this flag set is found below.
+    if (!LOAD(&orphanage->disturbed[index], seq_cst)) continue;
+    STORE(&orphanage->disturbed[index], false, seq_cst);
+    scrub_class(&orphanage->settled, &orphanage->orphans, index, sweep);
   }
 }

@@ -1,92 +1,128 @@
 #include "heap/heap.h"
 
-static _Atomic(heap *) heaps[TARN_MAX_HEAPS];
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct heap_slot {
+  _Atomic uint64_t id;  // of the user's zone, or 0 while the slot is unused
+  heap *heap;
+  os_mutex locks[RANK_ROSTER + 1];
+  uint64_t generation;
+  uint64_t index;
+  struct heap_slot *next_unused;
+} heap_slot;
+
+static _Atomic(heap_slot *) slots[TARN_MAX_HEAPS];
 
 static os_mutex table_lock = OS_MUTEX_INIT;
-static heap *unused;
+static heap_slot *unused;
 static unsigned made_count;
 
-void counters_reset(counters *counters) {
-  STORE(&counters->allocations, 0, relaxed);
-  STORE(&counters->allocated_bytes, 0, relaxed);
-  STORE(&counters->frees, 0, relaxed);
-  STORE(&counters->freed_bytes, 0, relaxed);
-  STORE(&counters->remote_frees, 0, relaxed);
+static void move(_Atomic uint64_t *from, _Atomic uint64_t *to) {
+  count(to, LOAD(from, relaxed));
+  STORE(from, 0, release);
 }
 
-static int take_index(heap **taken) {
+void counters_move(counters *from, counters *to) {
+  move(&from->allocations, &to->allocations);
+  move(&from->allocated_bytes, &to->allocated_bytes);
+  move(&from->frees, &to->frees);
+  move(&from->freed_bytes, &to->freed_bytes);
+}
+
+static int take_slot(heap_slot **taken) {
   if (unused != NULL) {
     *taken = unused;
     unused = unused->next_unused;
     return TARN_OK;
   }
   if (made_count == TARN_MAX_HEAPS) return TARN_TOO_MANY_HEAPS;
-  heap *made = os_map(sizeof(heap), 1);
-  if (made == NULL) return TARN_MAP_FAILED;
-  made->index = (uint16_t)made_count++;
-  os_mutex_init(&made->lock);
-  os_mutex_init(&made->space.lock);
-  STORE(&heaps[made->index], made, release);
+  heap_slot *made = calloc(1, sizeof(heap_slot));
+  if (made != NULL) made->heap = os_map(sizeof(heap));
+  if (made == NULL || made->heap == NULL) {
+    free(made);
+    return TARN_MAP_FAILED;
+  }
+  made->index = made_count++;
+  os_mutex_init(&made->locks[RANK_HEAP]);
+  os_mutex_init(&made->locks[RANK_ROSTER]);
+  STORE(&slots[made->index], made, release);
   *taken = made;
   return TARN_OK;
 }
 
-int64_t heap_create(uint64_t limit, heap *payer) {
-  heap *heap = NULL;
+static void init_zone(heap *heap, uint64_t id) {
+  zone *zone = zone_of(heap, id);
+  zone->heap = heap;
+  zone->id = id;
+  zone->space.budget = &heap->budget;
+  zone->space.is_private = id % ZONE_COUNT == PRIVATE_ZONE;
+  zone->open = !zone->space.is_private;
+  zone->orphanage.orphans.orphanage = &zone->orphanage;
+  os_mutex_init(&zone->space.lock);
+}
+
+int64_t heap_create(uint64_t limit) {
+  heap_slot *slot = NULL;
   os_lock(&table_lock, RANK_LEAF);
-  int status = take_index(&heap);
-  if (status == TARN_OK) {
-    heap->index_users = 1;
-    heap->payer = payer != NULL ? payer->payer : heap;
-    if (payer != NULL) heap->payer->index_users++;
-  }
+  int status = take_slot(&slot);
   os_unlock(&table_lock, RANK_LEAF);
   if (status != TARN_OK) return status;
 
-  heap->space.is_private = payer != NULL;
-  heap->space.budget = &heap->payer->own_budget;
-  budget *budget = &heap->own_budget;
-  budget->limit = limit;
-  STORE(&budget->committed, 0, relaxed);
-  STORE(&budget->metadata, 0, relaxed);
-  STORE(&budget->returned, 0, relaxed);
-  STORE(&budget->purges, 0, relaxed);
-  STORE(&heap->adoptions, 0, relaxed);
-  STORE(&heap->takeovers, 0, relaxed);
-  counters_reset(&heap->direct);
-  STORE(&heap->closed, false, seq_cst);
-  uint64_t handle = ++heap->generation << 16 | heap->index;
-  STORE(&heap->handle, handle, seq_cst);
-  return (int64_t)handle;
+  uint64_t id = ++slot->generation << 16 | slot->index * ZONE_COUNT;
+  heap *heap = slot->heap;
+  heap->slot = slot;
+  heap->budget.limit = limit;
+  init_zone(heap, id + USER_ZONE);
+  init_zone(heap, id + PRIVATE_ZONE);
+  STORE(&slot->id, id, seq_cst);
+  return (int64_t)id;
 }
 
-heap *heap_find(uint64_t handle) {
-  uint64_t index = heap_index(handle);
-  heap *heap = index < TARN_MAX_HEAPS && handle != 0 ? LOAD(&heaps[index], acquire) : NULL;
-  return heap != NULL && LOAD(&heap->handle, seq_cst) == handle ? heap : NULL;
+static heap_slot *slot_at(uint64_t index) {
+  return index / ZONE_COUNT < TARN_MAX_HEAPS ? LOAD(&slots[index / ZONE_COUNT], acquire) : NULL;
 }
 
-heap *heap_lock(uint64_t handle) {
-  heap *heap = heap_find(handle);
-  if (heap == NULL) return NULL;
-  os_lock(&heap->lock, RANK_HEAP);
-  if (LOAD(&heap->handle, acquire) == handle) return heap;
-  heap_unlock(heap);
-  return NULL;
+uint64_t heap_id_at(uint64_t index) {
+  heap_slot *slot = slot_at(index);
+  uint64_t id = slot != NULL ? LOAD(&slot->id, seq_cst) : 0;
+  return id != 0 ? id + index % ZONE_COUNT : 0;
 }
 
-void heap_unlock(heap *heap) { os_unlock(&heap->lock, RANK_HEAP); }
-
-static void give_up_index(heap *user) {
-  if (--user->index_users > 0) return;
-  user->next_unused = unused;
-  unused = user;
+heap *heap_find(uint64_t id) {
+  return id != 0 && heap_id_at(zone_index(id)) == id ? slot_at(zone_index(id))->heap : NULL;
 }
 
-void heap_destroy(heap *ended) {
-  space_retire(&ended->space);
+static heap *find_locked(uint64_t id, enum lock_rank rank, bool waits) {
+  if (heap_find(id) == NULL) return NULL;
+  os_mutex *lock = &slot_at(zone_index(id))->locks[rank];
+  if (waits) {
+    os_lock(lock, rank);
+  } else if (!os_try_lock(lock, rank)) {
+    return NULL;
+  }
+  heap *heap = heap_find(id);
+  if (heap == NULL) os_unlock(lock, rank);
+  return heap;
+}
+
+heap *heap_lock(uint64_t id) { return find_locked(id, RANK_HEAP, true); }
+heap *heap_try_lock(uint64_t id) { return find_locked(id, RANK_HEAP, false); }
+heap *roster_lock(uint64_t id) { return find_locked(id, RANK_ROSTER, true); }
+
+void heap_unlock(heap *heap) { os_unlock(&heap->slot->locks[RANK_HEAP], RANK_HEAP); }
+void roster_unlock(heap *heap) { os_unlock(&heap->slot->locks[RANK_ROSTER], RANK_ROSTER); }
+
+void heap_end(heap *ended) {
+  heap_slot *slot = ended->slot;
+  // The id goes first, so that a reader never takes cleared counters for this generation's.
+  STORE(&slot->id, 0, seq_cst);
+  roster_unlock(ended);
+  heap_unlock(ended);
+  for (unsigned index = 0; index < ZONE_COUNT; index++) space_retire(&ended->zones[index].space);
+  if (!os_purge(ended, sizeof(heap))) memset(ended, 0, sizeof(heap));
   os_lock(&table_lock, RANK_LEAF);
-  if (ended->payer != ended) give_up_index(ended->payer);
-  give_up_index(ended);
+  slot->next_unused = unused;
+  unused = slot;
   os_unlock(&table_lock, RANK_LEAF);
 }

@@ -1,47 +1,61 @@
 #include "heap/large.h"
 
-#include <string.h>
-
-#include "space/pages.h"
-
 static uint64_t units_for(uint64_t size) { return round_up(size, UNIT_SIZE) >> UNIT_SHIFT; }
 
-static int claim_units(heap *heap, request request, uint64_t size, chunk **claimed) {
-  unit_request units = {.count = units_for(size), .alignment = units_for(request.alignment)};
-  if ((request.flags & TARN_GROWING) != 0) {
-    // Room to double once, or to reach 1 MiB.
-    units.headroom = max_of(units.count, MIB / UNIT_SIZE);
-    int status = claim_preferring_warm(&heap->space, &heap->cache, units, claimed);
-    if (status == TARN_OK) return status;
-    units.headroom = 0;
-  }
-  return claim_preferring_warm(&heap->space, &heap->cache, units, claimed);
+static int claim_run(zone *zone, unit_request units, uint64_t size, uint64_t ceiling,
+                     chunk **claimed) {
+  *claimed = claim_warm(&zone->space, &zone->cache, units);
+  if (*claimed != NULL) return TARN_OK;
+  // Refused before any address space is taken, so that a refusal costs the same at any size.
+  if (!budget_has_room(zone->space.budget, size, ceiling)) return TARN_OVER_CEILING;
+  return units_claim(&zone->space, units, claimed);
 }
 
-int large_allocate(heap *heap, unsigned stripe, request request, chunk **allocated) {
-  bool zero = (request.flags & TARN_ZEROED) != 0;
-  unsigned step = large_step(request.size);
-  bool cacheable = step >= SMALL_STEPS && step < CACHED_STEPS && request.alignment <= UNIT_SIZE &&
-                   (request.flags & TARN_GROWING) == 0;
-  *allocated = cacheable ? cache_take(&heap->cache, stripe, step) : NULL;
-  if (*allocated != NULL) {
-    if (zero) memset((void *)chunk_address(*allocated), 0, request.size);
-    return TARN_OK;
+static int claim_units(zone *zone, const request *request, uint64_t size, chunk **claimed) {
+  unit_request units = {.count = units_for(size), .alignment = units_for(request->alignment)};
+  if ((request->flags & TARN_GROWING) != 0) {
+    // Room to double once, or to reach 1 MiB. It is only a wish, but worth a higher ceiling.
+    units.headroom = max_of(units.count, MIB / UNIT_SIZE);
+    int status = claim_run(zone, units, size, request->ceiling, claimed);
+    bool may_rise = status == TARN_OVER_CEILING && request->ceiling < zone->space.budget->limit;
+    if (status == TARN_OK || may_rise) return status;
+    units.headroom = 0;
   }
+  return claim_run(zone, units, size, request->ceiling, claimed);
+}
 
-  uint64_t size = cacheable ? step_size(step) : round_up(request.size, os_page_size);
-  budget *budget = heap->space.budget;
-  // Refused before any address space is taken for it.
-  if (!budget_fits(budget, size, request.ceiling)) return TARN_OVER_CEILING;
+// Writing zeros to pages that are mostly fresh would only make them resident.
+static enum clearing clearing_for(chunk *chunk, uint64_t size) {
+  uint64_t missing =
+      pages_missing(chunk->region, chunk_address(chunk), chunk_address(chunk) + size);
+  if (missing == size) return CLEAR_NOTHING;
+  return missing > size / 2 ? CLEAR_PAGES : CLEAR_BYTES;
+}
+
+int large_allocate(zone *zone, unsigned stripe, request *request, chunk **allocated) {
+  unsigned step = large_step(request->size);
+  bool cacheable = step >= SMALL_STEPS && step < CACHED_STEPS && request->alignment <= UNIT_SIZE &&
+                   (request->flags & TARN_GROWING) == 0;
+  *allocated = cacheable ? cache_take(&zone->cache, stripe, step) : NULL;
+  if (*allocated != NULL) return TARN_OK;
+
+  uint64_t size = cacheable ? step_size(step) : round_up(request->size, os_page_size);
+  // The cache's steps are up to 3% apart, and rounding up to one must not make a request fail.
+  if ((request->flags & TARN_RECLAIM) != 0 &&
+      !budget_has_room(zone->space.budget, size + MIB, UINT64_MAX)) {
+    cacheable = cacheable && size == round_up(request->size, os_page_size);
+    size = round_up(request->size, os_page_size);
+  }
   chunk *chunk = NULL;
-  int status = claim_units(heap, request, size, &chunk);
+  int status = claim_units(zone, request, size, &chunk);
   if (status != TARN_OK) return status;
+  if ((request->flags & TARN_ZEROED) != 0) request->clearing = clearing_for(chunk, size);
   uint64_t start = chunk_address(chunk);
-  if (!pages_commit(budget, chunk->region, start, start + size, request.ceiling, zero)) {
+  if (!pages_commit(zone->space.budget, chunk->region, start, start + size, request->ceiling)) {
     units_release(chunk, 0);
     return TARN_OVER_CEILING;
   }
-  STORE(&chunk->heap, LOAD(&heap->handle, relaxed), relaxed);
+  STORE(&chunk->zone, zone->id, relaxed);
   STORE(&chunk->block_size, size, relaxed);
   chunk->size_class = CLASS_LARGE;
   chunk->cacheable = cacheable;
@@ -51,13 +65,11 @@ int large_allocate(heap *heap, unsigned stripe, request request, chunk **allocat
   return TARN_OK;
 }
 
-int large_extend(heap *heap, chunk *chunk, uint64_t size, uint64_t ceiling) {
-  size = round_up(size, os_page_size);
+static int extend(zone *zone, chunk *chunk, uint64_t size, uint64_t ceiling) {
   uint64_t had = chunk->units;
-  if (!units_extend(chunk, units_for(size))) return TARN_NO_ROOM;
   uint64_t start = chunk_address(chunk);
-  if (!pages_commit(heap->space.budget, chunk->region, start + chunk_block_size(chunk),
-                    start + size, ceiling, false)) {
+  if (!units_extend(chunk, units_for(size))) return TARN_NO_ROOM;
+  if (!pages_commit(zone->space.budget, chunk->region, chunk_end(chunk), start + size, ceiling)) {
     units_release(chunk, had);
     return TARN_OVER_CEILING;
   }
@@ -66,6 +78,13 @@ int large_extend(heap *heap, chunk *chunk, uint64_t size, uint64_t ceiling) {
   return TARN_OK;
 }
 
-void large_free(heap *heap, unsigned stripe, chunk *chunk) {
-  if (!cache_put(&heap->cache, stripe, chunk)) units_release(chunk, 0);
+int large_extend(zone *zone, chunk *chunk, uint64_t size, uint64_t ceiling) {
+  units_withdraw_tail(chunk);
+  int status = extend(zone, chunk, round_up(size, os_page_size), ceiling);
+  units_offer_tail(chunk);
+  return status;
+}
+
+void large_free(zone *zone, unsigned stripe, chunk *chunk) {
+  if (!cache_put(&zone->cache, stripe, chunk)) units_release(chunk, 0);
 }

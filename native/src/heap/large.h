@@ -1,14 +1,19 @@
-// Blocks that are a chunk of their own. The caller keeps the heap from closing meanwhile.
+// Blocks that are a chunk of their own. The caller keeps the heap from ending meanwhile.
 #pragma once
 
 #include "heap/heap.h"
 #include "space/lookup.h"
 
+// How to make a new block read as zeros. It is done last, so that nobody waits for it.
+enum clearing { CLEAR_NOTHING, CLEAR_BYTES, CLEAR_PAGES };
+
 typedef struct request {
   uint64_t size;
   uint64_t alignment;
-  int32_t flags;
+  int64_t flags;
   uint64_t ceiling;
+  uint64_t address;        // of the block to extend, for tarn_extend
+  enum clearing clearing;  // a result
 } request;
 
 // The step of a large request. Where pages are larger than 4 KiB, some steps are not whole pages.
@@ -26,7 +31,7 @@ ALWAYS_INLINE int64_t large_hand_out(counters *counters, chunk *chunk) {
 }
 
 // These return a tarn_status.
-int large_allocate(heap *heap, unsigned stripe, request request, chunk **allocated);
-int large_extend(heap *heap, chunk *chunk, uint64_t size, uint64_t ceiling);
+int large_allocate(zone *zone, unsigned stripe, request *request, chunk **allocated);
+int large_extend(zone *zone, chunk *chunk, uint64_t size, uint64_t ceiling);
 
-void large_free(heap *heap, unsigned stripe, chunk *chunk);
+void large_free(zone *zone, unsigned stripe, chunk *chunk);

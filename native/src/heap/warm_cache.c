@@ -1,7 +1,5 @@
 #include "heap/warm_cache.h"
 
-#include "tarn.h"
-
 bool cache_drain(warm_cache *cache) {
   if (!LOAD(&cache->used, seq_cst)) return false;
   STORE(&cache->used, false, seq_cst);
@@ -15,8 +13,7 @@ bool cache_drain(warm_cache *cache) {
   return true;
 }
 
-int claim_preferring_warm(space *space, warm_cache *cache, unit_request request, chunk **claimed) {
-  *claimed = units_claim_warm(space, request);
-  if (*claimed == NULL && cache_drain(cache)) *claimed = units_claim_warm(space, request);
-  return *claimed != NULL ? TARN_OK : units_claim(space, request, claimed);
+chunk *claim_warm(space *space, warm_cache *cache, unit_request request) {
+  chunk *claimed = units_claim_warm(space, request);
+  return claimed == NULL && cache_drain(cache) ? units_claim_warm(space, request) : claimed;
 }

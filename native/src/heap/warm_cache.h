@@ -33,7 +33,7 @@ ALWAYS_INLINE bool cache_put(warm_cache *cache, unsigned stripe, chunk *chunk) {
     chunk_link empty = 0;
     if (LOAD(slot, relaxed) != 0 || !CAS(slot, &empty, chunk->link, seq_cst)) continue;
     // Sequentially consistent with the drain: it finds this slot, or we find the hint cleared.
-    if (!LOAD(&cache->used, seq_cst)) STORE(&cache->used, true, seq_cst);
+    RAISE(&cache->used);
     return true;
   }
   return false;
@@ -42,5 +42,5 @@ ALWAYS_INLINE bool cache_put(warm_cache *cache, unsigned stripe, chunk *chunk) {
 // Releases the units of every cached block. Returns whether there may have been any.
 bool cache_drain(warm_cache *cache);
 
-// Claims warm units if there are any, the cache's included, and otherwise cold ones.
-int claim_preferring_warm(space *space, warm_cache *cache, unit_request request, chunk **claimed);
+// Claims warm units, the cache's included, or returns NULL.
+chunk *claim_warm(space *space, warm_cache *cache, unit_request request);

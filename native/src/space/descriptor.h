@@ -22,7 +22,7 @@ typedef uint32_t chunk_link;
 typedef struct chunk {
   // lookup_chunk reads these two under its seqlock. They share a line with the first 48 flags,
   // which from 2 KiB up are all the flags, so that a free touches one line of the descriptor.
-  _Alignas(CACHE_LINE) _Atomic uint64_t heap;
+  _Alignas(CACHE_LINE) _Atomic uint64_t zone;  // its id
   _Atomic uint64_t block_size;
   _Atomic uint8_t live[MAX_BLOCKS];
 
@@ -40,6 +40,7 @@ typedef struct chunk {
   _Atomic uint32_t references;
   _Atomic chunk_link next;
   _Atomic bool parked;
+  _Atomic bool settled;
   _Atomic(struct inbox *) home;  // of the thread that owned it last
   struct region *region;
 
@@ -61,3 +62,8 @@ static inline uint64_t chunk_address(const chunk *chunk) {
   return (uint64_t)chunk->link << UNIT_SHIFT;
 }
 static inline uint64_t chunk_block_size(chunk *chunk) { return LOAD(&chunk->block_size, relaxed); }
+
+// Where the last block ends. The rest of the last unit is the chunk's tail.
+static inline uint64_t chunk_end(chunk *chunk) {
+  return chunk_address(chunk) + chunk->blocks * chunk_block_size(chunk);
+}

@@ -2,10 +2,10 @@
 //
 // A unit's word is 0 while the unit is in no chunk, and otherwise
 //
-//   epoch (32 bits) | back offset (24) | size class (8)
+//   serial (32 bits) | back offset (24) | size class (8)
 //
 // The back offset is the distance in units to the chunk's first. Every claim in a region draws a
-// new epoch, so a word that reads the same twice proves that the descriptor between the two reads
+// new serial, so a word that reads the same twice proves that the descriptor between the two reads
 // belonged to one incarnation. The class is here so that a free finds its stack one load sooner.
 #pragma once
 
@@ -15,8 +15,8 @@
 #define BACK_OFFSET_ONE ((uint64_t)1 << 8)
 _Static_assert(TARN_MAX_SIZE >> UNIT_SHIFT <= 1 << 24, "back offsets must fit");
 
-ALWAYS_INLINE uint64_t first_word(uint32_t epoch, unsigned class_index) {
-  return (uint64_t)epoch << 32 | class_index;
+ALWAYS_INLINE uint64_t first_word(uint32_t serial, unsigned class_index) {
+  return (uint64_t)serial << 32 | class_index;
 }
 ALWAYS_INLINE uint64_t back_offset(uint64_t word) { return (uint32_t)word >> 8; }
 
@@ -25,7 +25,7 @@ typedef struct chunk_view {
   _Atomic uint64_t *word;
   uint64_t seen;    // the word's value
   uint64_t offset;  // of the address in the chunk
-  uint64_t heap;
+  uint64_t zone;
   uint64_t block_size;
   unsigned size_class;
 } chunk_view;
@@ -37,7 +37,7 @@ ALWAYS_INLINE bool view_is_current(const chunk_view *view) {
 // Wait-free. A changed word needs no retry: the chunk was released meanwhile, which a live block
 // would have prevented.
 ALWAYS_INLINE bool lookup_chunk(uint64_t address, chunk_view *view) {
-  if (unlikely(address >> GRANULE_SHIFT >= GRANULE_COUNT)) return false;
+  if (unlikely(address >> GRANULE_SHIFT >= granule_count)) return false;
   uint64_t link = address >> UNIT_SHIFT;
   uintptr_t words = LOAD(&granule_at(link)->words, acquire);  // pairs with map_region
   if (unlikely(words == 0)) return false;
@@ -48,17 +48,18 @@ ALWAYS_INLINE bool lookup_chunk(uint64_t address, chunk_view *view) {
   view->size_class = (uint8_t)view->seen;
   view->offset = (back << UNIT_SHIFT) + address % UNIT_SIZE;
   view->chunk = chunk_at(link) - back;
-  view->heap = LOAD(&view->chunk->heap, relaxed);
+  view->zone = LOAD(&view->chunk->zone, relaxed);
   view->block_size = LOAD(&view->chunk->block_size, relaxed);
-  // Pairs with the fence in claim_from: whoever saw a later incarnation's field sees its word too.
+  // Pairs with the fence in claim_in_any: whoever saw a later incarnation's field sees its word
+  // too.
   FENCE(acquire);
   return likely(view_is_current(view));
 }
 
-// Wait-free. Finds the block of `heap` that starts at `address`, whatever its state.
-ALWAYS_INLINE int lookup_block(uint64_t heap, uint64_t address, chunk_view *view, block *found) {
+// Wait-free. Finds the block of zone `id` that starts at `address`, whatever its state.
+ALWAYS_INLINE int lookup_block(uint64_t id, uint64_t address, chunk_view *view, block *found) {
   if (unlikely(!lookup_chunk(address, view))) return TARN_FOREIGN;
-  if (unlikely(view->heap != heap)) return TARN_OTHER_HEAP;
+  if (unlikely(view->zone != id)) return TARN_OTHER_HEAP;
   uint64_t index = view->offset * size_classes[view->size_class].reciprocal >> 32;
   // The flags past a chunk's last block are always clear, so those indices are refused later.
   if (unlikely(index * view->block_size != view->offset || index >= MAX_BLOCKS)) {

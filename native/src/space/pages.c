@@ -1,9 +1,5 @@
 #include "space/pages.h"
 
-#include <string.h>
-
-#include "base/os.h"
-
 #define BITS_PER_UNIT (UNIT_SIZE / PAGE_BIT_SIZE)
 
 // Page-aligned addresses, as a range of bits and the units that those lie in.
@@ -44,43 +40,51 @@ uint64_t pages_missing(const region *region, uint64_t start, uint64_t end) {
   return missing_in(region, span_around(region, start, end));
 }
 
-bool pages_commit(budget *budget, region *region, uint64_t start, uint64_t end, uint64_t ceiling,
-                  bool zero) {
+// A part of a unit changes atomically, since a purge of its tail may run beside its chunk's holder.
+static void set_bits(region *region, span span, bool committed) {
+  for (uint64_t unit = span.first_unit; unit < span.end_unit; unit++) {
+    uint16_t bits = bits_in_unit(span, unit);
+    if (bits == UINT16_MAX) {
+      STORE(&region->pages[unit], committed ? bits : 0, relaxed);
+    } else if (committed) {
+      FETCH(or, &region->pages[unit], bits, relaxed);
+    } else {
+      FETCH(and, &region->pages[unit], (uint16_t)~bits, relaxed);
+    }
+  }
+}
+
+bool pages_commit(budget *budget, region *region, uint64_t start, uint64_t end, uint64_t ceiling) {
   span span = span_around(region, start, end);
   uint64_t missing = missing_in(region, span);
-  if (missing == 0 && !zero) return true;
-  if (missing > 0 && !budget_charge(budget, missing, ceiling)) return false;
-  for (uint64_t unit = span.first_unit; unit < span.end_unit; unit++) {
-    if (zero && unit_pages(region, unit) != 0) {
-      uint64_t address = region->base + (unit << UNIT_SHIFT);
-      memset((void *)address, 0, min_of(UNIT_SIZE, end - address));
-    }
-    STORE(&region->pages[unit], unit_pages(region, unit) | bits_in_unit(span, unit), relaxed);
-  }
+  if (missing == 0) return true;
+  if (!budget_charge(budget, missing, ceiling)) return false;
+  set_bits(region, span, true);
   return true;
 }
 
-uint64_t pages_purge(budget *budget, region *region, uint64_t start, uint64_t end) {
-  start = round_up(start, os_page_size);
-  end = round_down(end, os_page_size);
-  if (start >= end) return 0;
-  span span = span_of(region, start, end);
-  uint64_t committed = end - start - missing_in(region, span);
-  if (committed == 0 || !os_purge((void *)start, end - start)) return 0;
-  for (uint64_t unit = span.first_unit; unit < span.end_unit; unit++) {
-    STORE(&region->pages[unit], unit_pages(region, unit) & (uint16_t)~bits_in_unit(span, unit),
-          relaxed);
-  }
-  budget_refund(budget, committed);
-  budget_note_purge(budget, committed);
-  return committed;
+static void note_purge(sweep *sweep, uint64_t bytes) {
+  budget_note_purge(sweep->budget, bytes);
+  sweep->purged += bytes;
 }
 
-uint64_t pages_purge_metadata(budget *budget, void *start, uint64_t size) {
-  if (size == 0 || ((uintptr_t)start | size) % os_page_size != 0 || !os_purge(start, size)) {
-    return 0;
-  }
-  budget_refund_metadata(budget, size);
-  budget_note_purge(budget, size);
-  return size;
+bool pages_purge(sweep *sweep, region *region, uint64_t start, uint64_t end) {
+  start = round_up(start, os_page_size);
+  end = round_down(end, os_page_size);
+  if (start >= end) return true;
+  span span = span_of(region, start, end);
+  uint64_t committed = end - start - missing_in(region, span);
+  if (committed == 0) return true;
+  if (!os_purge((void *)start, end - start)) return false;
+  set_bits(region, span, false);
+  budget_refund(sweep->budget, committed);
+  note_purge(sweep, committed);
+  return true;
+}
+
+bool pages_purge_metadata(sweep *sweep, void *start, uint64_t size) {
+  if (!os_purge(start, size)) return false;
+  budget_refund_metadata(sweep->budget, size);
+  note_purge(sweep, size);
+  return true;
 }

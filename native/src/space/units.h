@@ -1,20 +1,10 @@
-// Claiming, releasing and purging runs of units in one heap's regions.
+// Claiming and releasing runs of units; model: docs/models/Claim.tla.
 //
 // A claim wins the bitmap CAS first. Only then does it write the descriptor and publish the units'
-// words; a release clears the words before the claim bits. Claim and release are lock-free.
+// words; a release clears the words before the claim bits.
 #pragma once
 
-#include "base/budget.h"
-#include "base/os.h"
-#include "space/region.h"
-
-// A heap's address space.
-typedef struct space {
-  _Atomic(budget *) budget;  // atomic, since a reader of statistics may hold a stale handle
-  bool is_private;
-  _Atomic(region *) regions;  // oldest first; grows only, until the heap is gone
-  os_mutex lock;              // for adding a region
-} space;
+#include "space/space.h"
 
 typedef struct unit_request {
   uint64_t count;
@@ -29,18 +19,18 @@ chunk *units_claim_warm(space *space, unit_request request);
 // Claims any units, from a new region if need be. Returns a tarn_status.
 int units_claim(space *space, unit_request request, chunk **claimed);
 
-// Makes a claimed chunk visible to lookup_chunk.
+// Makes a claimed chunk visible to lookup_chunk, and offers its tail to purges.
 void units_publish(chunk *chunk);
 
 // Claims and publishes the units that follow a published chunk, so that it has `count` in all.
+// Call it between these two, since a chunk's end must not move while its tail is on offer.
+void units_withdraw_tail(chunk *chunk);
 bool units_extend(chunk *chunk, uint64_t count);
+void units_offer_tail(chunk *chunk);
 
 // Releases a chunk's units from number `keep` on. With 0, the chunk is gone.
 void units_release(chunk *chunk, uint64_t keep);
 
-// Purges unclaimed units (if `aged`, those idle since the last such call) until about `max_bytes`
-// are given back, and returns how many were.
-uint64_t units_purge(space *space, bool aged, uint64_t max_bytes);
-
-// Gives up all regions. No chunk may remain.
-void space_retire(space *space);
+// Claims all of [from, to) or nothing, for a purge; and gives such units back.
+bool units_borrow(region *region, uint64_t from, uint64_t to);
+void units_give_back(region *region, uint64_t from, uint64_t to);

@@ -1,43 +1,61 @@
-// Keeps an owner's fast path and a trimmer apart, with all the cost on the trimmer's side; model:
+// Keeps a thread heap's owner and a trimmer apart, with all the cost on the trimmer's side; model:
 // docs/models/Takeover.tla.
 //
-//   owner                       trimmer, holding the thread heap's lock
-//     busy = 1                    key = shut
-//     if key is the heap's:       membarrier
-//       work                      if not busy: work
-//     busy = 0                    key = the heap's
+//   owner                             trimmer, holding the roster's lock
+//     inside = this gate                key = shut
+//     if key is the zone's id           membarrier
+//        and the gate is ours: work     if the owner is not inside: take the thread heap
+//     inside = none
 //
-// membarrier stands in for the fence that the owner omits between its store and its load. Where
-// the kernel refuses it, the gate opens only to an owner that pays for a real fence.
+// membarrier stands in for the fence that the owner omits between its store and its load. Where the
+// kernel refuses it, a gate opens only to an owner that pays for a real fence.
+//
+// A thread is not told that it has lost its thread heap, which may be purged or another's by the
+// time that it comes back. So until it is through the gate, it writes only its own `inside`.
 #pragma once
 
 #include "base/os.h"
 
-#define GATE_SHUT ((uint64_t)1 << 62 | 0xfffe)  // neither a handle nor a tarn_status
+#define GATE_SHUT ((uint64_t)1 << 62 | 0xfffe)  // neither an id nor a tarn_status
 
+// The part of a thread's own state that trimmers read.
+typedef struct presence {
+  _Atomic(struct gate *) inside;
+} presence;
+
+// All zeros is shut too, since it has no owner.
 typedef struct gate {
-  _Atomic uint64_t key;  // the heap's handle, or GATE_SHUT
-  _Atomic bool busy;
+  _Atomic uint64_t key;  // the zone's id, or GATE_SHUT
+  _Atomic(presence *) owner;
   _Atomic uint64_t fenced_key;  // used in place of `key` where there is no membarrier
+  bool unfenced;                // the owner may have come through without a fence
+  int owner_id;                 // the kernel's
 } gate;
 
 // The owner's side; wait-free. Call gate_leave whatever these return.
-ALWAYS_INLINE bool gate_enter(gate *gate, uint64_t handle) {
-  STORE(&gate->busy, true, relaxed);
+ALWAYS_INLINE bool gate_enter(gate *gate, presence *self, uint64_t id) {
+  STORE(&self->inside, gate, release);  // may also leave another gate
   atomic_signal_fence(memory_order_seq_cst);
-  // Acquire: pairs with gate_open, after which the trimmer's changes are ours to see.
-  return LOAD(&gate->key, acquire) == handle;
+  // Acquire: a key that opened for another thread comes with that thread as the owner.
+  return LOAD(&gate->key, acquire) == id && LOAD(&gate->owner, relaxed) == self;
 }
 
-ALWAYS_INLINE bool gate_enter_fenced(gate *gate, uint64_t handle) {
-  STORE(&gate->busy, true, seq_cst);
-  return LOAD(&gate->fenced_key, seq_cst) == handle;
+ALWAYS_INLINE bool gate_enter_fenced(gate *gate, presence *self, uint64_t id) {
+  STORE(&self->inside, gate, seq_cst);
+  return LOAD(&gate->fenced_key, seq_cst) == id && LOAD(&gate->owner, relaxed) == self;
 }
 
-ALWAYS_INLINE void gate_leave(gate *gate) { STORE(&gate->busy, false, release); }
+ALWAYS_INLINE void gate_leave(presence *self) { STORE(&self->inside, NULL, release); }
 
-static inline void gate_open(gate *gate, uint64_t handle) {
-  STORE(os_has_membarrier ? &gate->key : &gate->fenced_key, handle, release);
+// The rest need the roster's lock, which a thread takes before it exits.
+
+// Only a gate's own thread opens it, and is then inside.
+static inline void gate_open(gate *gate, presence *self, uint64_t id) {
+  gate->unfenced = LOAD(&os_has_membarrier, relaxed);
+  STORE(&self->inside, gate, relaxed);
+  STORE(&gate->owner, self, relaxed);
+  STORE(&gate->key, gate->unfenced ? id : GATE_SHUT, release);
+  STORE(&gate->fenced_key, gate->unfenced ? GATE_SHUT : id, release);
 }
 
 static inline void gate_shut(gate *gate) {
@@ -45,9 +63,17 @@ static inline void gate_shut(gate *gate) {
   STORE(&gate->fenced_key, GATE_SHUT, seq_cst);
 }
 
-// One call serves any number of shut gates.
-static inline void gates_fence(void) {
-  if (os_has_membarrier) os_membarrier();
+// Whether gate_is_busy can be believed of a shut gate. `barrier` says that a membarrier has
+// followed the shutting. Without one, an owner that the kernel has seen off its core has had the
+// same.
+static inline bool gate_is_sealed(gate *gate, presence *self, bool barrier) {
+  if (gate->unfenced &&
+      (barrier || LOAD(&gate->owner, relaxed) == self || os_thread_is_blocked(gate->owner_id))) {
+    gate->unfenced = false;
+  }
+  return !gate->unfenced;
 }
 
-static inline bool gate_is_busy(gate *gate) { return LOAD(&gate->busy, seq_cst); }
+static inline bool gate_is_busy(gate *gate) {
+  return LOAD(&LOAD(&gate->owner, relaxed)->inside, seq_cst) == gate;
+}

@@ -1,80 +1,98 @@
 #include "thread/thread_heap.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "chunk/chunk.h"
-#include "space/pages.h"
 
-#define STACK_AREA_BYTES (sizeof(block) * CLASS_COUNT * MAX_STACK)
+#define MAX_BYTES (sizeof(thread_heap) + sizeof(block) * CLASS_COUNT * MAX_STACK)
 
-_Static_assert(sizeof(thread_heap) <= 4 * KIB, "a sleeping thread costs one page");
+_Static_assert(sizeof(thread_heap) + MAX_STACK * sizeof(block) <= 4 * KIB,
+               "a thread that uses one class costs one page");
 
-thread_heap *thread_heap_take(heap *heap) {
-  unsigned others = 0;
-  for (thread_heap *each = LOAD(&heap->thread_heaps, acquire); each; each = each->next) {
-    if (LOAD(&each->vacant, relaxed) && EXCHANGE(&each->vacant, false, acquire)) return each;
-    others++;
-  }
-  thread_heap *made = os_map(THREAD_HEAP_BYTES + STACK_AREA_BYTES, 1);
-  if (made == NULL) return NULL;
-  gate_shut(&made->gate);
-  made->heap = heap;
-  STORE(&made->inbox.target, &made->inbox, relaxed);
-  made->stripe = others % CACHE_STRIPES;
-  made->stack_area = (char *)made + THREAD_HEAP_BYTES;
-  os_mutex_init(&made->lock);
-  made->next = LOAD(&heap->thread_heaps, relaxed);
-  // Sequentially consistent with closing: it finds us on the list, or we find the heap closed.
-  while (!CAS(&heap->thread_heaps, &made->next, made, seq_cst)) continue;
+// A purged thread heap cannot hold a link, so the pool is an array with room for all that exist.
+static os_mutex pool_lock = OS_MUTEX_INIT;
+static thread_heap **pool;
+static uint64_t pooled_count;
+static uint64_t made_count;
+
+static thread_heap *take_from_pool(void) {
+  if (pooled_count > 0) return pool[--pooled_count];
+  thread_heap **grown = realloc(pool, round_up(made_count + 1, 512) * sizeof(thread_heap *));
+  if (grown == NULL) return NULL;
+  pool = grown;
+  thread_heap *made = os_map(MAX_BYTES);
+  made_count += made != NULL;
   return made;
 }
 
-int thread_heap_attach(thread_heap *local, uint64_t handle) {
-  if (likely(local->handle == handle)) return TARN_OK;
-  heap *heap = local->heap;
-  // In this order: a heap that is destroyed and reopened between the reads has another handle.
-  if (LOAD(&heap->closed, seq_cst) || LOAD(&heap->handle, seq_cst) != handle) return TARN_CLOSED;
-  if (!budget_charge_metadata(heap->space.budget, THREAD_HEAP_BYTES)) return TARN_OVER_CEILING;
-  local->handle = handle;
-  local->stack_bytes_charged = 0;
-  gate_open(&local->gate, handle);
+int thread_heap_make(zone *zone, thread_heap **made) {
+  if (!budget_charge_metadata(zone->space.budget, os_page_size)) return TARN_OVER_CEILING;
+  os_lock(&pool_lock, RANK_LEAF);
+  *made = take_from_pool();
+  os_unlock(&pool_lock, RANK_LEAF);
+  if (*made == NULL) {
+    budget_refund_metadata(zone->space.budget, os_page_size);
+    return TARN_MAP_FAILED;
+  }
+  (*made)->zone = zone;
+  (*made)->used_bytes = sizeof(thread_heap);
   return TARN_OK;
+}
+
+void thread_heap_dispose(thread_heap *local, sweep *sweep) {
+  for (unsigned index = 0; index < CLASS_COUNT; index++) {
+    stack *stack = &local->stacks[index];
+    if (stack->top == NULL) continue;
+    return_blocks(local, stack->top - stack_count(stack), stack_count(stack));
+    *stack = (struct stack){0};
+    if (local->owned[index] != NULL) inbox_push(inbox_target(local->inbox), local->owned[index]);
+    local->owned[index] = NULL;
+  }
+  uint64_t bytes = thread_heap_bytes(local);
+  // If the OS keeps the pages, they are the pool's from here on.
+  if (!pages_purge_metadata(sweep, local, bytes)) budget_refund_metadata(sweep->budget, bytes);
+  os_lock(&pool_lock, RANK_LEAF);
+  pool[pooled_count++] = local;
+  os_unlock(&pool_lock, RANK_LEAF);
 }
 
 static bool carve_stack(thread_heap *local, unsigned class_index) {
   const size_class *shape = &size_classes[class_index];
-  uint64_t end = local->stack_bytes + shape->stack * sizeof(block);
-  if (end > local->stack_bytes_charged) {
-    if (!budget_charge_metadata(local->heap->space.budget, os_page_size)) return false;
-    local->stack_bytes_charged += os_page_size;
+  uint64_t end = local->used_bytes + shape->stack * sizeof(block);
+  if (end > thread_heap_bytes(local) &&
+      !budget_charge_metadata(local->zone->space.budget, os_page_size)) {
+    return false;
   }
-  block *bottom = (block *)(local->stack_area + local->stack_bytes);
+  block *bottom = (block *)((char *)local + local->used_bytes);
   local->stacks[class_index] =
       (stack){bottom, (uint32_t)(uintptr_t)bottom, (uint32_t)(uintptr_t)(bottom + shape->stack)};
-  local->stack_bytes = end;
-  STORE(&local->inbox.target, &local->inbox, relaxed);
+  local->used_bytes = end;
   return true;
 }
 
+// Settled chunks come last, since their free blocks have no pages.
 static chunk *adopt(thread_heap *local, unsigned class_index) {
-  chunk *adopted = inbox_pop(&local->inbox, class_index);
+  chunk *adopted = inbox_pop(local->inbox, class_index);
   if (adopted == NULL) {
-    adopted = inbox_pop(&local->heap->orphans, class_index);
+    adopted = inbox_pop(&local->zone->orphanage.orphans, class_index);
+    if (adopted == NULL) adopted = inbox_pop(&local->zone->orphanage.settled, class_index);
     if (adopted == NULL) return NULL;
-    FETCH(add, &local->heap->adoptions, 1, relaxed);
+    FETCH(add, &local->zone->heap->adoptions, 1, relaxed);
   }
-  STORE(&adopted->home, &local->inbox, relaxed);
+  STORE(&adopted->home, local->inbox, release);
   return adopted;
 }
 
 static int claim(thread_heap *local, unsigned class_index) {
-  heap *heap = local->heap;
+  zone *zone = local->zone;
   chunk **owned = &local->owned[class_index];
   unit_request request = {.count = size_classes[class_index].units, .alignment = 1};
-  int status = claim_preferring_warm(&heap->space, &heap->cache, request, owned);
+  *owned = claim_warm(&zone->space, &zone->cache, request);
+  int status = *owned != NULL ? TARN_OK : units_claim(&zone->space, request, owned);
   if (status != TARN_OK) return status;
-  chunk_init(*owned, local->handle, class_index);
-  STORE(&(*owned)->home, &local->inbox, relaxed);
+  chunk_init(*owned, zone->id, class_index);
+  STORE(&(*owned)->home, local->inbox, release);
   units_publish(*owned);
   return TARN_OK;
 }
@@ -102,7 +120,7 @@ int thread_heap_refill(thread_heap *local, unsigned class_index, uint64_t ceilin
   if (count == 0) {
     int status = local->owned[class_index] != NULL ? TARN_OK : claim(local, class_index);
     if (status != TARN_OK) return status;
-    budget *budget = local->heap->space.budget;
+    budget *budget = local->zone->space.budget;
     count = chunk_draw_cold(local->owned[class_index], drawn, wanted, budget, ceiling);
     if (count == 0) return TARN_OVER_CEILING;
   }
@@ -112,6 +130,7 @@ int thread_heap_refill(thread_heap *local, unsigned class_index, uint64_t ceilin
 }
 
 void return_blocks(thread_heap *local, const block *blocks, unsigned length) {
+  uint64_t remote = 0;
   for (unsigned next = 0; next < length;) {
     unsigned first = next;
     chunk *chunk = chunk_of(blocks[next].address);
@@ -127,11 +146,10 @@ void return_blocks(thread_heap *local, const block *blocks, unsigned length) {
       chunk->warm[word] |= bits;
       continue;
     }
-    if (local != NULL && LOAD(&chunk->home, relaxed) != &local->inbox) {
-      count(&local->counters.remote_frees, next - first);
-    }
+    if (local != NULL && LOAD(&chunk->home, relaxed) != local->inbox) remote += next - first;
     chunk_free_remotely(chunk, word, bits);
   }
+  if (remote > 0) FETCH(add, &local->inbox->remote_frees, remote, relaxed);
 }
 
 void thread_heap_free(thread_heap *local, unsigned class_index, block freed) {
@@ -150,24 +168,4 @@ void thread_heap_free(thread_heap *local, unsigned class_index, block freed) {
     stack->top -= older;
   }
   stack_push(local, class_index, freed);
-}
-
-void thread_heap_abandon(thread_heap *local) {
-  for (unsigned index = 0; index < CLASS_COUNT; index++) {
-    stack *stack = &local->stacks[index];
-    if (stack->top == NULL) continue;
-    return_blocks(local, stack->top - stack_count(stack), stack_count(stack));
-    *stack = (struct stack){0};
-    if (local->owned[index] != NULL) inbox_push(&local->inbox, local->owned[index]);
-    local->owned[index] = NULL;
-  }
-  local->stack_bytes = 0;
-}
-
-uint64_t thread_heap_purge_stacks(thread_heap *local) {
-  if (local->stack_bytes != 0) return 0;
-  uint64_t purged = pages_purge_metadata(local->heap->space.budget, local->stack_area,
-                                         local->stack_bytes_charged);
-  local->stack_bytes_charged -= purged;
-  return purged;
 }

@@ -1,9 +1,8 @@
-// What one OS thread keeps for one heap: for each class, a bounded stack of free blocks in front
-// of the one chunk that it owns. A free goes on the freeing thread's stack, whoever owns the chunk.
+// What one OS thread keeps for one zone: for each class, a bounded stack of free blocks in front of
+// the one chunk that it owns. A free goes on the freeing thread's stack, whoever owns the chunk.
 //
-// The owner's fast path uses the stacks from inside the gate. Everything else needs the lock, and
-// another thread needs the gate shut as well. Thread heaps are permanent: an exiting thread leaves
-// its own, counters and all, to the next thread.
+// Its thread uses it from inside the gate. A trim or the thread's exit empties and purges it, and
+// it waits in a pool for any thread and heap. Its addresses stay readable for good.
 #pragma once
 
 #include "heap/heap.h"
@@ -20,23 +19,22 @@ typedef struct stack {
 typedef struct thread_heap {
   gate gate;
   counters counters;
-  heap *heap;
-  unsigned stripe;
   stack stacks[CLASS_COUNT];
 
-  os_mutex lock;
-  uint64_t handle;  // the generation that it serves and is charged to, or 0
+  _Atomic uint64_t id;  // of the zone on whose roster it is, or 0
+  zone *zone;
+  inbox *inbox;
+  unsigned stripe;
+  unsigned place;            // on the roster
+  uint64_t used_bytes;       // of this struct and the stacks behind it; committed in whole pages
+  struct thread_heap *next;  // in a trimmer's hands
   chunk *owned[CLASS_COUNT];
-  char *stack_area;  // the stacks are carved from it as they come into use
-  uint64_t stack_bytes;
-  uint64_t stack_bytes_charged;
-
-  _Alignas(CACHE_LINE) inbox inbox;
-  _Atomic bool vacant;
-  struct thread_heap *next;
+  _Alignas(CACHE_LINE) block stack_area[];  // the stacks are carved from it as they come into use
 } thread_heap;
 
-#define THREAD_HEAP_BYTES round_up(sizeof(thread_heap), os_page_size)
+static inline uint64_t thread_heap_bytes(const thread_heap *local) {
+  return round_up(local->used_bytes, os_page_size);
+}
 
 ALWAYS_INLINE bool stack_is_empty(const stack *stack) {
   return (uint32_t)(uintptr_t)stack->top == stack->bottom;
@@ -61,25 +59,19 @@ ALWAYS_INLINE void stack_push(thread_heap *local, unsigned class_index, block fr
   count_free(&local->counters, size_classes[class_index].size);
 }
 
-// Returns a vacant or new thread heap, now the caller's, or NULL.
-thread_heap *thread_heap_take(heap *heap);
+// Makes an empty thread heap for a zone, charged to its heap. Returns a tarn_status.
+int thread_heap_make(zone *zone, thread_heap **made);
 
-// The rest need the thread heap's lock.
+// Empties, purges and pools one that has left the roster. Its chunks go to its inbox's target.
+void thread_heap_dispose(thread_heap *local, sweep *sweep);
 
-// Makes it serve generation `handle` of its heap, if that is open. Returns a tarn_status.
-int thread_heap_attach(thread_heap *local, uint64_t handle);
+// The owner calls the rest from inside the gate.
 
 // Puts at least one block on an empty stack. Returns a tarn_status.
 int thread_heap_refill(thread_heap *local, unsigned class_index, uint64_t ceiling);
 
 // Takes a small block that the caller has seized.
 void thread_heap_free(thread_heap *local, unsigned class_index, block freed);
-
-// Empties the stacks and moves the owned chunks to the inbox.
-void thread_heap_abandon(thread_heap *local);
-
-// Purges the stack area if no stack is in it, and returns the bytes.
-uint64_t thread_heap_purge_stacks(thread_heap *local);
 
 // Sends blocks back to their chunks. `local` may be NULL.
 void return_blocks(thread_heap *local, const block *blocks, unsigned length);

@@ -1,94 +1,117 @@
 #include "thread/trim.h"
 
-#include "thread/threads.h"
+#include "space/purge.h"
+#include "thread/roster.h"
+#include "thread/this_thread.h"
 
-// Thread heaps that share one membarrier. Their owners' slow paths wait for the whole batch.
-#define BATCH_SIZE 16
+// How long a takeover waits for a running owner to come to its shut gate, once membarrier has been
+// withdrawn. It bounds a wait and nothing else: a thread heap that is not sealed is never taken.
+#define MAX_WAITS_FOR_SEAL 64
 
-enum takeover_kind {
-  SKIP_BUSY,  // the background trim
-  WAIT,
-  EVICT,  // wait, and detach the thread heap for good
-};
-
-typedef struct takeover {
-  enum takeover_kind kind;
-  uint64_t purged;
-  unsigned count;
-  thread_heap *batch[BATCH_SIZE];
-} takeover;
-
-static bool wait_until_outside(thread_heap *local, enum takeover_kind kind) {
-  while (gate_is_busy(&local->gate)) {
-    if (kind == SKIP_BUSY) return false;
-    os_yield();
+static bool is_free_to_take(gate *gate, bool barrier, bool patient) {
+  for (unsigned waits = 0;; waits++) {
+    bool sealed = gate_is_sealed(gate, &this_thread.presence, barrier);
+    if (sealed && !gate_is_busy(gate)) return true;
+    if (!patient || (!sealed && waits == MAX_WAITS_FOR_SEAL)) return false;
+    os_wait(waits);
   }
-  return true;
 }
 
-static void finish_batch(takeover *takeover) {
-  if (takeover->count == 0) return;
-  gates_fence();
-  for (unsigned index = 0; index < takeover->count; index++) {
-    thread_heap *local = takeover->batch[index];
-    if (wait_until_outside(local, takeover->kind)) {
-      thread_heap_abandon(local);
-      FETCH(add, &local->heap->takeovers, 1, relaxed);
+// Under the roster's lock. Returns the thread heaps taken, as a list. One that stays has its gate
+// shut, so its thread comes by the slow path and opens it again.
+static thread_heap *take_over(heap *heap, bool patient) {
+  bool others = false;
+  for (unsigned place = 0; place < roster_length(heap); place++) {
+    gate *gate = &roster_member(heap, place)->gate;
+    gate_shut(gate);
+    others |= LOAD(&gate->owner, relaxed) != &this_thread.presence;
+  }
+  bool barrier = others && os_membarrier();
+  thread_heap *taken = NULL;
+  for (unsigned place = roster_length(heap); place-- > 0;) {
+    thread_heap *each = roster_member(heap, place);
+    if (!is_free_to_take(&each->gate, barrier, patient)) continue;
+    roster_remove(each);
+    each->next = taken;
+    taken = each;
+    FETCH(add, &heap->takeovers, 1, relaxed);
+  }
+  return taken;
+}
+
+static void dispose_of(thread_heap *taken, sweep *sweep) {
+  for (thread_heap *next = NULL; taken != NULL; taken = next) {
+    next = taken->next;
+    thread_heap_dispose(taken, sweep);
+  }
+}
+
+// Pages inside chunks go first, since whole units serve any size.
+static void sweep_zones(heap *heap, sweep *sweep) {
+  for (zone *zone = heap->zones; zone < heap->zones + ZONE_COUNT; zone++) {
+    // Orphans first: a chunk that moves there from an inbox must not age twice.
+    orphanage_scrub(&zone->orphanage, sweep);
+    for (unsigned index = 0; index < LOAD(&zone->inboxes_used, acquire); index++) {
+      inbox *each = &zone->inboxes[index];
+      inbox_scrub(each, sweep->aged ? inbox_target(each) : &zone->orphanage.orphans, sweep);
     }
-    if (takeover->kind != SKIP_BUSY) takeover->purged += thread_heap_purge_stacks(local);
-    if (takeover->kind == EVICT) {
-      budget_refund_metadata(local->heap->space.budget,
-                             THREAD_HEAP_BYTES + local->stack_bytes_charged);
-      local->handle = 0;
-    } else {
-      gate_open(&local->gate, local->handle);
-    }
-    thread_heap_unlock(local);
+    (void)cache_drain(&zone->cache);
   }
-  takeover->count = 0;
+  for (unsigned index = 0; index < ZONE_COUNT; index++)
+    space_purge(&heap->zones[index].space, sweep);
 }
 
-static void add_to_batch(takeover *takeover, thread_heap *local) {
-  if (takeover->kind != SKIP_BUSY) {
-    os_lock(&local->lock, RANK_THREAD_HEAP);
-  } else if (!os_try_lock(&local->lock, RANK_THREAD_HEAP)) {
-    return;
+// Under the roster's lock. With nobody on the roster, no thread can be claiming.
+static void rest_regions(heap *heap, sweep *sweep) {
+  for (unsigned index = 0; index < ZONE_COUNT; index++) {
+    if (roster_length(heap) == 0 && sweep_goes_on(sweep))
+      space_rest(&heap->zones[index].space, sweep);
   }
-  bool attached = local->handle != 0;
-  if (attached && (local->stack_bytes != 0 || takeover->kind == EVICT)) {
-    gate_shut(&local->gate);
-    takeover->batch[takeover->count++] = local;
-    if (takeover->count == BATCH_SIZE) finish_batch(takeover);
-    return;
-  }
-  // No stack since the last takeover: the thread is asleep, and others may have its chunks.
-  if (attached) {
-    STORE(&local->inbox.target, &local->heap->orphans, relaxed);
-    takeover->purged += thread_heap_purge_stacks(local);
-  }
-  thread_heap_unlock(local);
-}
-
-static uint64_t take_over_all(heap *heap, enum takeover_kind kind) {
-  takeover takeover = {.kind = kind};
-  for (thread_heap *each = LOAD(&heap->thread_heaps, seq_cst); each; each = each->next) {
-    add_to_batch(&takeover, each);
-  }
-  finish_batch(&takeover);
-  return takeover.purged;
 }
 
 uint64_t heap_trim(heap *heap, bool aged, uint64_t max_bytes) {
-  sweep sweep = {.budget = heap->space.budget, .aged = aged, .max_bytes = max_bytes};
-  sweep.purged = take_over_all(heap, aged ? SKIP_BUSY : WAIT);
-  // Orphans first: a chunk that moves there from an inbox must not age twice.
-  inbox_scrub(&heap->orphans, &heap->orphans, &sweep);
-  for (thread_heap *each = LOAD(&heap->thread_heaps, acquire); each; each = each->next) {
-    inbox_scrub(&each->inbox, aged ? LOAD(&each->inbox.target, relaxed) : &heap->orphans, &sweep);
+  sweep sweep = {.budget = &heap->budget, .aged = aged, .max_bytes = max_bytes};
+  uint64_t id = heap->zones[USER_ZONE].id;
+  thread_heap *taken = take_over(roster_lock(id), !aged);
+  roster_unlock(heap);
+  dispose_of(taken, &sweep);
+  sweep_zones(heap, &sweep);
+  if (roster_length(heap) == 0) {
+    rest_regions(roster_lock(id), &sweep);
+    roster_unlock(heap);
   }
-  (void)cache_drain(&heap->cache);
-  uint64_t left = max_bytes - min_of(sweep.purged, max_bytes);
-  return sweep.purged + units_purge(&heap->space, aged, left);
+  return sweep.purged;
 }
 
-void heap_evict_threads(heap *heap) { (void)take_over_all(heap, EVICT); }
+void heap_evict_threads(heap *heap) {
+  dispose_of(take_over(heap, true), &(sweep){.budget = &heap->budget});
+}
+
+void heap_reclaim(heap *heap, uint64_t goal) {
+  heap_evict_threads(heap);
+  uint64_t committed = LOAD(&heap->budget.committed, relaxed);
+  sweep sweep = {.budget = &heap->budget,
+                 .max_bytes = goal == 0 ? UINT64_MAX : committed - min_of(goal, committed)};
+  sweep_zones(heap, &sweep);
+  rest_regions(heap, &sweep);
+  if (goal == 0 && roster_length(heap) == 0) roster_note_floor(heap);
+}
+
+static bool is_done(heap *heap) {
+  for (unsigned index = 0; index < ZONE_COUNT; index++) {
+    counters *all = &heap->roster.others[index];
+    if (heap->zones[index].open || LOAD(&all->allocations, relaxed) != LOAD(&all->frees, relaxed))
+      return false;
+  }
+  return roster_length(heap) == 0;
+}
+
+void roster_unlock_and_end_if_done(heap *heap) {
+  uint64_t id = heap->zones[USER_ZONE].id;
+  bool done = is_done(heap);
+  roster_unlock(heap);
+  // A heap that is done stays so, and the first thread to get both locks ends it.
+  if (!done || heap_lock(id) == NULL) return;
+  heap_reclaim(roster_lock(id), 0);
+  heap_end(heap);
+}

@@ -25,6 +25,7 @@ static int64_t slots[SLOTS];  // no atomics: a simulated thread loses the CPU on
 static int64_t last_freed;
 static unsigned kinds;
 static bool closed;
+static bool tight;
 static char failure[64];
 
 static void print_seed(int number) {
@@ -36,7 +37,11 @@ static int64_t try_allocate(int64_t size) {
   must_not_wait(true);
   int64_t address = tarn_try_allocate(heap, size);
   must_not_wait(false);
-  return address != TARN_RETRY ? address : tarn_allocate(heap, size, 1, 0, NO_LIMIT);
+  if (address == TARN_RETRY) address = tarn_allocate(heap, size, 1, 0, tight ? MB(2) : NO_LIMIT);
+  // What is live always leaves room for it, so whatever the others do, this must get that room.
+  return address != TARN_OVER_CEILING
+             ? address
+             : tarn_allocate(heap, size, 1, TARN_RECLAIM, seed % 2 == 0 ? 0 : MB(3));
 }
 
 static int64_t try_free(int64_t address) {
@@ -47,6 +52,7 @@ static int64_t try_free(int64_t address) {
 }
 
 static void replace(uint64_t slot, int64_t address) {
+  simulated_fence(SITE);  // as any real way to hand a block to another thread would
   int64_t old = slots[slot];
   slots[slot] = address;
   if (old == 0) return;
@@ -68,7 +74,8 @@ static void grow(uint64_t slot) {
   int64_t address = slots[slot];
   if (address == 0) return;
   slots[slot] = 0;
-  int64_t status = tarn_extend(heap, address, tarn_block_size(heap, address) + KB(70), NO_LIMIT);
+  int64_t size = tarn_block_size(heap, address) + KB(70);
+  int64_t status = tarn_extend(heap, address, size, tight ? TARN_RECLAIM : 0, NO_LIMIT);
   CHECK(status == TARN_OK || status == TARN_NO_ROOM || (status == TARN_CLOSED && closed));
   replace(slot, address);
 }
@@ -77,9 +84,16 @@ static void grow(uint64_t slot) {
 static void look_up_stale(void) {
   chunk_view view;
   if (!lookup_chunk((uint64_t)last_freed, &view)) return;
-  CHECK(view.heap == (uint64_t)heap);
+  CHECK(view.zone == (uint64_t)heap);
   CHECK(view.size_class == CLASS_LARGE ? view.block_size >= (uint64_t)KB(300)
                                        : view.block_size == size_classes[view.size_class].size);
+}
+
+// Each thread has at most one block in its hands, besides those in the slots.
+static void read_stats(void) {
+  tarn_stats stats;
+  if (tarn_heap_stats(heap, &stats) != TARN_OK) return;
+  CHECK(stats.allocations >= stats.frees && stats.least_live_blocks <= SLOTS + THREADS);
 }
 
 static void random_program(unsigned thread) {
@@ -92,9 +106,10 @@ static void random_program(unsigned thread) {
     } else if (choice < 24) {
       replace(slot, 0);
     } else if (choice < 28) {
-      (void)tarn_heap_trim(heap, (int32_t)(choice % 2), slot % 2 == 0 ? NO_LIMIT : 0);
+      (void)tarn_heap_trim(heap, (int64_t)(choice % 2), slot % 2 == 0 ? NO_LIMIT : 0);
     } else if (choice < 30) {
       look_up_stale();
+      read_stats();
     } else if (choice < 31) {
       grow(slot);
     } else if (seed % 8 == 0 && !closed) {
@@ -122,8 +137,11 @@ static void free_all(unsigned thread) {
 
 static uint64_t explore(void) {
   (void)snprintf(failure, sizeof failure, "failed with seed %llu\n", (unsigned long long)seed);
-  heap = open_heap(NO_LIMIT);
   kinds = (unsigned)(3 + seed / 16 % 4);
+  tight = kinds < 6 && seed % 3 == 0 && seed % 16 != 1;
+  heap = open_heap(tight ? MB(4) : NO_LIMIT);
+  membarrier_withdrawn = seed % 7 == 0;
+  STORE(&os_has_membarrier, seed % 49 != 0, relaxed);
   closed = false;
   last_freed = 0;
   uint64_t trace = 0;

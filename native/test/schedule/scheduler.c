@@ -3,20 +3,21 @@
 // A uniform choice of where to switch would spend itself on long scans. So each seed makes a few
 // places in the code eventful: a thread that reaches one is passed over for a while, or stalls
 // until the others can go no further, as if the OS had descheduled it in the middle of a protocol.
+// Its latest stores may stay in its buffer all that while.
 #include "scheduler.h"
 
-#include <string.h>
 #include <ucontext.h>
 
 #include "../support.h"
+#include "store_buffer.h"
 #include "thread/threads.h"
 
 enum { STACK_SIZE = 256 * 1024, MAX_STEPS = 2000000, EVENTS_PER_THREAD = 12 };
 
 typedef struct simulated {
   ucontext_t context;
-  thread_table *table;
-  thread_heap *current;
+  thread_state state;
+  store_buffer buffer;
   unsigned events;
   bool done;
   bool stalled;
@@ -33,30 +34,54 @@ static uint64_t random_state;
 static uint64_t site_salt;
 static uint64_t one_site_in;
 static uint64_t steps;
+bool membarrier_withdrawn;
 
-static void give_way(void) {
-  simulated *self = running;
-  self->table = thread_heaps;
-  self->current = current_thread_heap;
-  CHECK(swapcontext(&self->context, &host) == 0);
+static thread_state host_state = NEW_THREAD_STATE;
+thread_state *simulated_state = &host_state;
+
+static void give_way(void) { CHECK(swapcontext(&running->context, &host) == 0); }
+
+static void drain_all(void) {
+  for (unsigned index = 0; index < MAX_SIMULATED; index++)
+    buffer_drain(&threads[index].buffer, BUFFERED_STORES);
 }
 
 static void note_progress(void) {
   for (unsigned index = 0; index < MAX_SIMULATED; index++) threads[index].waiting = false;
 }
 
-void schedule_point(const char *file, int line) {
+static void schedule_point(uint64_t site) {
   if (running == NULL) return;
-  CHECK(++steps < MAX_STEPS);                  // or some thread spins for ever
-  const char *name = file + strlen(file) - 6;  // the end of the path, which is the same anywhere
-  uint64_t site = site_salt + (uint64_t)line * 65536 + (uint64_t)(name[0] * 256 + name[2]);
+  CHECK(++steps < MAX_STEPS);  // or some thread spins for ever
+  site += site_salt;
   if (running->events == EVENTS_PER_THREAD || next_random(&site) % one_site_in != 0) return;
   uint64_t choice = next_random(&random_state) % 8;
   if (choice < 4) return;
   running->events++;
   running->stalled = choice >= 6;
+  if (choice % 2 == 0)
+    buffer_drain(&running->buffer, (unsigned)(next_random(&random_state) % (BUFFERED_STORES / 2)));
   note_progress();
   give_way();
+}
+
+uint64_t simulated_load(const void *at, size_t size, uint64_t site) {
+  schedule_point(site);
+  return buffer_load(running != NULL ? &running->buffer : NULL, at, size);
+}
+
+void simulated_fence(uint64_t site) {
+  schedule_point(site);
+  if (running != NULL) buffer_drain(&running->buffer, BUFFERED_STORES);
+}
+
+void simulated_store(void *at, size_t size, uint64_t value, bool fenced, uint64_t site) {
+  if (fenced) {
+    simulated_fence(site);
+  } else {
+    schedule_point(site);
+  }
+  buffer_store(running != NULL && !fenced ? &running->buffer : NULL, (store){at, size, value});
 }
 
 void must_not_wait(bool on) {
@@ -66,32 +91,55 @@ void must_not_wait(bool on) {
 static void wait_for_others(void) {
   CHECK(running != NULL && !running->must_not_wait && ++steps < MAX_STEPS);
   running->waiting = true;
+  drain_all();  // no store stays in a buffer for ever
   give_way();
 }
 
 // The linker sends the allocator's calls here.
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex) {
+static void enter_kernel(uint64_t site) {
   CHECK(running == NULL || !running->must_not_wait);
-  schedule_point(__FILE__, __LINE__);
+  simulated_fence(site);
+}
+
+int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex) {
+  enter_kernel(SITE);
   while (pthread_mutex_trylock(mutex) != 0) wait_for_others();
   return 0;
 }
 
-int __wrap_sched_yield(void) {
-  wait_for_others();
-  return 0;
+int __real_pthread_mutex_unlock(pthread_mutex_t *mutex);
+int __wrap_pthread_mutex_unlock(pthread_mutex_t *mutex) {
+  enter_kernel(SITE);
+  return __real_pthread_mutex_unlock(mutex);
 }
+
+void __wrap_os_wait(unsigned times) { (void)times, wait_for_others(); }
 
 int __real_madvise(void *start, size_t size, int advice);
 int __wrap_madvise(void *start, size_t size, int advice) {
-  CHECK(running == NULL || !running->must_not_wait);
-  schedule_point(__FILE__, __LINE__);
+  enter_kernel(SITE);
   return __real_madvise(start, size, advice);
 }
 
-// The simulation is sequentially consistent, and all its threads are one to the kernel.
-long __wrap_syscall(long number, ...) { return (void)number, 0; }
+// This is membarrier.
+long __wrap_syscall(long number, ...) {
+  (void)number;
+  enter_kernel(SITE);
+  if (membarrier_withdrawn) return -1;
+  drain_all();
+  return 0;
+}
+
+int __wrap_os_thread_id(void) { return (int)(running - threads); }
+
+bool __wrap_os_thread_is_blocked(int thread_id) {
+  enter_kernel(SITE);
+  if (next_random(&random_state) % 4 != 0) return false;
+  buffer_drain(&threads[thread_id].buffer, BUFFERED_STORES);
+  return true;
+}
+
 int __wrap_pthread_setspecific(pthread_key_t key, const void *value) {
   return (void)key, (void)value, 0;
 }
@@ -99,7 +147,8 @@ int __wrap_pthread_setspecific(pthread_key_t key, const void *value) {
 
 static void run_thread(void) {
   thread_body((unsigned)(running - threads));
-  if (thread_heaps->length > 0) threads_on_exit(thread_heaps);
+  if (this_thread.table->length > 0) threads_on_exit(this_thread.table);
+  buffer_drain(&running->buffer, BUFFERED_STORES);
   running->done = true;
   note_progress();
 }
@@ -121,9 +170,6 @@ static simulated *choose(unsigned count) {
 }
 
 uint64_t simulate(uint64_t seed, unsigned count, void (*body)(unsigned)) {
-  thread_table *own_table = thread_heaps;
-  thread_heap *own_current = current_thread_heap;
-  CHECK(own_table->length == 0);  // so that the simulated threads start with none
   thread_body = body;
   random_state = seed;
   site_salt = next_random(&random_state);
@@ -131,7 +177,7 @@ uint64_t simulate(uint64_t seed, unsigned count, void (*body)(unsigned)) {
   steps = 0;
   for (unsigned index = 0; index < count; index++) {
     simulated *each = &threads[index];
-    *each = (simulated){.table = own_table, .current = own_current};
+    *each = (simulated){.state = NEW_THREAD_STATE};
     CHECK(getcontext(&each->context) == 0);
     each->context.uc_stack = (stack_t){.ss_sp = stacks[index], .ss_size = STACK_SIZE};
     each->context.uc_link = &host;
@@ -141,11 +187,9 @@ uint64_t simulate(uint64_t seed, unsigned count, void (*body)(unsigned)) {
   while ((running = choose(count)) != NULL) {
     trace = (trace + steps) * 31 + (uint64_t)(running - threads);
     running->stalled = false;
-    thread_heaps = running->table;
-    current_thread_heap = running->current;
+    simulated_state = &running->state;
     CHECK(swapcontext(&host, &running->context) == 0);
   }
-  thread_heaps = own_table;
-  current_thread_heap = own_current;
+  simulated_state = &host_state;
   return trace;
 }

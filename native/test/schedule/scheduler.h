@@ -9,5 +9,8 @@ enum { MAX_SIMULATED = 4 };
 // schedule, which is the same whenever the seed is.
 uint64_t simulate(uint64_t seed, unsigned count, void (*body)(unsigned));
 
+// While this is set, the simulated kernel refuses membarrier.
+extern bool membarrier_withdrawn;
+
 // Between these two, a lock, a yield or a system call aborts the test.
 void must_not_wait(bool on);

@@ -4,6 +4,7 @@ import dev.tarn.bench.harness.Row;
 import dev.tarn.bench.harness.Timer;
 import dev.tarn.bench.jmh.Rows;
 import dev.tarn.bench.process.LatencyBench;
+import dev.tarn.bench.process.LimitBench;
 import dev.tarn.bench.process.MemoryBench;
 import dev.tarn.bench.process.NativeBench;
 import dev.tarn.bench.process.OverheadBench;
@@ -41,8 +42,9 @@ public final class Main implements Callable<Integer> {
         "  server    HTTP and TLS under wrk",
         "  c         the C API",
         "  memory    RSS over time",
+        "  limit     refusals, and claims in a large heap",
         "  latency   percentiles of single operations",
-        "  overhead  start-up, stats() and the idle control thread"
+        "  overhead  start-up and stats()"
       })
   List<String> words = new ArrayList<>();
 
@@ -121,6 +123,7 @@ public final class Main implements Callable<Integer> {
       case "server" -> ServerBench.run(forks);
       case "c" -> NativeBench.run(forks, mimalloc);
       case "memory" -> MemoryBench.run(chartFile("memory"));
+      case "limit" -> LimitBench.run(forks);
       case "latency" -> LatencyBench.run();
       case "overhead" -> OverheadBench.run(forks);
       default -> runRows(wanted);

@@ -3,6 +3,8 @@ package dev.tarn;
 import dev.tarn.spi.LeakWatch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One block of a {@link NativeHeap}. Close it once, from any thread. */
@@ -16,23 +18,35 @@ public final class Buffer extends NativeBytes {
     this.watch = watch;
   }
 
-  /** The address of the first byte, for native code. It is valid until this buffer is closed. */
+  /**
+   * {@return the address of the first byte, for native code} It is valid until this buffer is
+   * closed.
+   */
   public long address() {
     requireOpen();
     return address;
   }
 
   /**
-   * Returns these bytes as a segment with the scope of {@code arena}. The block stays allocated
-   * until both this buffer and that arena are closed, so the segment never sees another user's
-   * bytes.
+   * {@return these bytes as a segment} The block stays allocated until both this buffer and the
+   * arena are closed, so the segment never sees another user's bytes.
+   *
+   * @param arena whose scope the segment gets
    */
   public MemorySegment segment(Arena arena) {
+    // The JDK may fail after it has taken the cleanup action, so both may come to end the loan.
+    AtomicBoolean ended = new AtomicBoolean();
+    Consumer<MemorySegment> endLoan =
+        _ -> {
+          if (!ended.getAndSet(true)) {
+            exit();
+          }
+        };
     enter();
     try {
-      return MemorySegment.ofAddress(address).reinterpret(size, arena, _ -> exit());
+      return MemorySegment.ofAddress(address).reinterpret(size, arena, endLoan);
     } catch (RuntimeException | Error e) {
-      exit();
+      endLoan.accept(MemorySegment.NULL);
       throw e;
     }
   }

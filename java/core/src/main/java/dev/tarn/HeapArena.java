@@ -1,6 +1,6 @@
 package dev.tarn;
 
-import dev.tarn.internal.ffi.CriticalCalls;
+import dev.tarn.internal.ffi.Bytes;
 import dev.tarn.internal.ffi.bindings.tarn_h;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -22,7 +22,7 @@ abstract sealed class HeapArena implements Arena {
   private static final long CLEAR_AHEAD = 2048;
 
   private final RawAllocator raw;
-  private final Arena lifetime;
+  final Arena lifetime;
 
   // In the current slab, [next, zeroedEnd) is ready to hand out and [zeroedEnd, slabEnd) is not.
   private long next;
@@ -76,14 +76,20 @@ abstract sealed class HeapArena implements Arena {
     // An arena that asks twice is likely to go on, and one long clear beats many short ones.
     long ahead = slabSize == 0 ? size : Math.max(size, CLEAR_AHEAD);
     long address = wanted;
-    if (size > slabEnd - address) {
-      long bytes = slabSize == 0 ? FIRST_SLAB : Math.min(4 * slabSize, MAX_SLAB);
+    long bytes = slabSize;
+    long end = slabEnd;
+    if (size > end - address) {
+      bytes = slabSize == 0 ? FIRST_SLAB : Math.min(4 * slabSize, MAX_SLAB);
       address = keep(raw.allocate(bytes, alignment));
-      slabSize = bytes;
-      slabEnd = address + bytes;
+      end = address + bytes;
     }
-    zeroedEnd = Math.min(slabEnd, address + ahead);
-    CriticalCalls.zero(address, zeroedEnd - address);
+    long zeroed = Math.min(end - address, ahead);
+    Bytes.zero(address, zeroed);
+    // No call lies between these, so no error can leave `next` in one slab and the ends in another.
+    slabSize = bytes;
+    slabEnd = end;
+    zeroedEnd = address + zeroed;
+    next = address;
     return address;
   }
 
@@ -111,29 +117,15 @@ abstract sealed class HeapArena implements Arena {
     return block;
   }
 
-  @Override
-  public final void close() {
-    try {
-      lifetime.close();
-    } finally {
-      // A refused close leaves the scope alive; a cleanup action that throws does not.
-      if (!scope().isAlive()) {
-        freeBlocks();
-      }
-    }
-  }
-
   /**
-   * Every close that finds the scope dead calls this, a second or racing one included. The last
-   * block goes back last, so that the next arena starts on what is still in the cache.
+   * Called once, by the close that won. The last block goes back last, so that the next arena
+   * starts on what is still in the cache.
    */
-  void freeBlocks() {
+  final void freeBlocks() {
     if (firstBlock != 0) {
       raw.free(firstBlock);
-      firstBlock = 0;
     }
     long[] later = laterBlocks;
-    laterBlocks = null;
     for (int i = 0; later != null && i < laterCount; i++) {
       raw.free(later[i]);
     }
@@ -147,16 +139,33 @@ abstract sealed class HeapArena implements Arena {
     }
 
     @Override
-    void freeBlocks() {
-      if (Thread.currentThread().equals(owner)) {
-        super.freeBlocks();
+    public void close() {
+      // A cleanup action may close it again, and another thread may try while the owner does.
+      boolean first = Thread.currentThread().equals(owner) && scope().isAlive();
+      try {
+        lifetime.close();
+      } finally {
+        // A refused close leaves the scope alive; a cleanup action that throws does not.
+        if (first && !scope().isAlive()) {
+          freeBlocks();
+        }
       }
     }
   }
 
   static final class Shared extends HeapArena {
+    /**
+     * A dead scope does not mean that other threads have left its segments: the JDK is still
+     * waiting for that. It then runs the cleanup actions on the winner of the close, and this one
+     * last.
+     */
     Shared(RawAllocator raw) {
       super(raw, Arena.ofShared());
+      MemorySegment.NULL.reinterpret(lifetime, _ -> freeBlocksOfAllThreads());
+    }
+
+    private synchronized void freeBlocksOfAllThreads() {
+      freeBlocks();
     }
 
     @Override
@@ -165,8 +174,8 @@ abstract sealed class HeapArena implements Arena {
     }
 
     @Override
-    synchronized void freeBlocks() {
-      super.freeBlocks();
+    public void close() {
+      lifetime.close();
     }
   }
 }

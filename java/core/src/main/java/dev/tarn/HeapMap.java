@@ -12,9 +12,18 @@ import java.util.List;
  * A picture of a heap. Each chunk is described as it was at one moment, but not all at the same
  * one.
  *
+ * @param name the heap's
+ * @param stats its figures just before
  * @param extents region by region, and within a region by rising address
  */
 public record HeapMap(String name, HeapStats stats, List<Extent> extents) {
+  /**
+   * Copies the list.
+   *
+   * @param name the heap's
+   * @param stats its figures
+   * @param extents its extents
+   */
   public HeapMap {
     extents = List.copyOf(extents);
   }
@@ -23,7 +32,12 @@ public record HeapMap(String name, HeapStats stats, List<Extent> extents) {
    * A chunk, or a run of units that are in none.
    *
    * @param region the address of its region
+   * @param address its own
+   * @param size in bytes
+   * @param committedBytes the part of that which is committed
    * @param blockSize 0 if it is no chunk
+   * @param blocks how many it has room for
+   * @param liveBlocks how many of those are live
    * @param nodeHeaders whether its blocks are the headers and slots of nodes
    */
   public record Extent(
@@ -36,6 +50,7 @@ public record HeapMap(String name, HeapStats stats, List<Extent> extents) {
       int liveBlocks,
       boolean nodeHeaders) {
 
+    /** {@return the bytes of its live blocks} */
     public long liveBytes() {
       return liveBlocks * blockSize;
     }
@@ -58,7 +73,7 @@ public record HeapMap(String name, HeapStats stats, List<Extent> extents) {
     }
   }
 
-  /** One page that needs no other file and runs no script. */
+  /** {@return one page that needs no other file and runs no script} */
   public String toHtml() {
     List<Figure> figures =
         List.of(
@@ -72,6 +87,12 @@ public record HeapMap(String name, HeapStats stats, List<Extent> extents) {
     return new HeapMapPage(name, figures, extents.stream().map(Extent::info).toList()).render();
   }
 
+  /**
+   * Saves {@link #toHtml}.
+   *
+   * @param file it is created or replaced
+   * @throws IOException if it cannot be written
+   */
   public void writeHtml(Path file) throws IOException {
     Files.writeString(file, toHtml());
   }

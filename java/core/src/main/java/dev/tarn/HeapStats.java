@@ -1,53 +1,149 @@
 package dev.tarn;
 
-/**
- * A heap's figures. They are exact when no thread is allocating or freeing, and never negative.
- *
- * @param allocations blocks handed out so far
- * @param frees blocks freed so far
- * @param allocatedBytes the bytes of all blocks handed out so far
- * @param liveBytes the bytes of the live blocks, each as large as its size class
- * @param liveNodes nodes that have not been freed; their payloads count as blocks
- * @param committedBytes pages made available and not since given back, metadata included
- * @param metadataBytes the part of the committed bytes that describes the rest, with the headers
- *     and slots of nodes
- * @param limitBytes what the committed bytes never pass
- * @param returnedBytes all that has been given back to the OS so far
- * @param purges the system calls that gave it back
- * @param failures requests refused with {@link HeapExhaustedError}
- * @param leaks tracked handles that were garbage-collected without being closed
- * @param remoteFrees small blocks that went back to a chunk which another thread had last
- * @param orphans chunks that belong to no thread now, and wait to be adopted
- * @param adoptions chunks that a thread took from the orphan chain
- * @param takeovers times that a trim emptied a thread's caches
- * @param collector what the cycle collector has done so far
- */
-public record HeapStats(
-    long allocations,
-    long frees,
-    long allocatedBytes,
-    long liveBytes,
-    long liveNodes,
-    long committedBytes,
-    long metadataBytes,
-    long limitBytes,
-    long returnedBytes,
-    long purges,
-    long failures,
-    long leaks,
-    long remoteFrees,
-    long orphans,
-    long adoptions,
-    long takeovers,
-    CollectionStats collector) {
+import dev.tarn.internal.ffi.NativeStats;
+import dev.tarn.internal.ffi.bindings.tarn_stats;
+import java.lang.foreign.MemorySegment;
 
-  /** Blocks handed out and not yet freed. */
-  public long liveBlocks() {
-    return allocations - frees;
+/**
+ * A heap's figures at one moment. They are exact when no thread is allocating or freeing, and never
+ * negative. Later releases may add figures.
+ */
+public final class HeapStats {
+  private final MemorySegment fields;
+  private final long limitBytes;
+  private final long failures;
+  private final long leaks;
+  private final long liveNodes;
+  private final CollectionStats collector;
+
+  HeapStats(
+      NativeStats stats,
+      long limitBytes,
+      long failures,
+      long leaks,
+      long liveNodes,
+      CollectionStats collector) {
+    fields = stats.fields();
+    this.limitBytes = limitBytes;
+    this.failures = failures;
+    this.leaks = leaks;
+    this.liveNodes = liveNodes;
+    this.collector = collector;
   }
 
-  /** Committed bytes that are neither live nor metadata: what a trim may give back. */
+  /** {@return the blocks handed out so far} */
+  public long allocations() {
+    return tarn_stats.allocations(fields);
+  }
+
+  /** {@return the blocks freed so far} */
+  public long frees() {
+    return tarn_stats.frees(fields);
+  }
+
+  /** {@return the blocks handed out and not yet freed} */
+  public long liveBlocks() {
+    return allocations() - frees();
+  }
+
+  /** {@return the bytes of all blocks handed out so far} */
+  public long allocatedBytes() {
+    return tarn_stats.allocated_bytes(fields);
+  }
+
+  /** {@return the bytes of the live blocks, each as large as its size class} */
+  public long liveBytes() {
+    return tarn_stats.live_bytes(fields);
+  }
+
+  /** {@return the nodes that have not been freed; their payloads count as blocks} */
+  public long liveNodes() {
+    return liveNodes;
+  }
+
+  /** {@return the pages made available and not since given back, metadata included} */
+  public long committedBytes() {
+    return tarn_stats.committed_bytes(fields);
+  }
+
+  /** {@return the committed bytes that describe the rest, with the nodes' headers and slots} */
+  public long metadataBytes() {
+    return tarn_stats.metadata_bytes(fields) + tarn_stats.private_bytes(fields);
+  }
+
+  /** {@return the committed bytes that are neither live nor metadata} */
   public long cachedBytes() {
-    return committedBytes - metadataBytes - liveBytes;
+    return committedBytes() - metadataBytes() - liveBytes();
+  }
+
+  /** {@return what the committed bytes never pass} */
+  public long limitBytes() {
+    return limitBytes;
+  }
+
+  /** {@return all that has been given back to the OS so far} */
+  public long returnedBytes() {
+    return tarn_stats.returned_bytes(fields);
+  }
+
+  /** {@return the system calls that gave memory back} */
+  public long purges() {
+    return tarn_stats.purges(fields);
+  }
+
+  /** {@return the requests refused with {@link HeapExhaustedError}} */
+  public long failures() {
+    return failures;
+  }
+
+  /** {@return the watched handles that were garbage-collected without being closed} */
+  public long leaks() {
+    return leaks;
+  }
+
+  /** {@return the small blocks that went back to a chunk which another thread had last} */
+  public long remoteFrees() {
+    return tarn_stats.remote_frees(fields);
+  }
+
+  /** {@return the chunks that belong to no thread now, and wait to be adopted} */
+  public long orphans() {
+    return tarn_stats.orphans(fields);
+  }
+
+  /** {@return the orphans that a thread has taken} */
+  public long adoptions() {
+    return tarn_stats.adoptions(fields);
+  }
+
+  /** {@return how often a trim has emptied a thread's caches} */
+  public long takeovers() {
+    return tarn_stats.takeovers(fields);
+  }
+
+  /** {@return what the cycle collector has done so far} */
+  public CollectionStats collector() {
+    return collector;
+  }
+
+  @Override
+  public String toString() {
+    return "HeapStats[liveBlocks="
+        + liveBlocks()
+        + ", liveBytes="
+        + liveBytes()
+        + ", liveNodes="
+        + liveNodes
+        + ", committedBytes="
+        + committedBytes()
+        + ", metadataBytes="
+        + metadataBytes()
+        + ", limitBytes="
+        + limitBytes
+        + ", failures="
+        + failures
+        + ", leaks="
+        + leaks
+        + "]";
   }
 }

@@ -33,7 +33,7 @@ public abstract sealed class NativeBytes extends Handle permits Buffer, Node, No
     VarHandle.storeStoreFence();
   }
 
-  /** The number of bytes. */
+  /** {@return the number of bytes} */
   public final long size() {
     return size;
   }
@@ -43,102 +43,242 @@ public abstract sealed class NativeBytes extends Handle permits Buffer, Node, No
     return address + Objects.checkFromIndexSize(offset, length, size);
   }
 
+  /**
+   * {@return whether a byte is other than 0}
+   *
+   * @param offset in bytes
+   */
   public final boolean getBoolean(long offset) {
     return getByte(offset) != 0;
   }
 
+  /**
+   * Writes a byte of 1 or 0.
+   *
+   * @param offset in bytes
+   * @param value what to write
+   */
   public final void setBoolean(long offset, boolean value) {
     setByte(offset, (byte) (value ? 1 : 0));
   }
 
+  /**
+   * {@return a byte}
+   *
+   * @param offset in bytes
+   */
   public final byte getByte(long offset) {
     return ALL.get(JAVA_BYTE, at(offset, Byte.BYTES));
   }
 
+  /**
+   * Writes a byte.
+   *
+   * @param offset in bytes
+   * @param value what to write
+   */
   public final void setByte(long offset, byte value) {
     ALL.set(JAVA_BYTE, at(offset, Byte.BYTES), value);
   }
 
+  /**
+   * {@return a char}
+   *
+   * @param offset in bytes
+   */
   public final char getChar(long offset) {
     return ALL.get(JAVA_CHAR_UNALIGNED, at(offset, Character.BYTES));
   }
 
+  /**
+   * Writes a char.
+   *
+   * @param offset in bytes
+   * @param value what to write
+   */
   public final void setChar(long offset, char value) {
     ALL.set(JAVA_CHAR_UNALIGNED, at(offset, Character.BYTES), value);
   }
 
+  /**
+   * {@return a short}
+   *
+   * @param offset in bytes
+   */
   public final short getShort(long offset) {
     return ALL.get(JAVA_SHORT_UNALIGNED, at(offset, Short.BYTES));
   }
 
+  /**
+   * Writes a short.
+   *
+   * @param offset in bytes
+   * @param value what to write
+   */
   public final void setShort(long offset, short value) {
     ALL.set(JAVA_SHORT_UNALIGNED, at(offset, Short.BYTES), value);
   }
 
+  /**
+   * {@return an int}
+   *
+   * @param offset in bytes
+   */
   public final int getInt(long offset) {
     return ALL.get(JAVA_INT_UNALIGNED, at(offset, Integer.BYTES));
   }
 
+  /**
+   * Writes an int.
+   *
+   * @param offset in bytes
+   * @param value what to write
+   */
   public final void setInt(long offset, int value) {
     ALL.set(JAVA_INT_UNALIGNED, at(offset, Integer.BYTES), value);
   }
 
+  /**
+   * {@return a long}
+   *
+   * @param offset in bytes
+   */
   public final long getLong(long offset) {
     return ALL.get(JAVA_LONG_UNALIGNED, at(offset, Long.BYTES));
   }
 
+  /**
+   * Writes a long.
+   *
+   * @param offset in bytes
+   * @param value what to write
+   */
   public final void setLong(long offset, long value) {
     ALL.set(JAVA_LONG_UNALIGNED, at(offset, Long.BYTES), value);
   }
 
+  /**
+   * {@return a float}
+   *
+   * @param offset in bytes
+   */
   public final float getFloat(long offset) {
     return ALL.get(JAVA_FLOAT_UNALIGNED, at(offset, Float.BYTES));
   }
 
+  /**
+   * Writes a float.
+   *
+   * @param offset in bytes
+   * @param value what to write
+   */
   public final void setFloat(long offset, float value) {
     ALL.set(JAVA_FLOAT_UNALIGNED, at(offset, Float.BYTES), value);
   }
 
+  /**
+   * {@return a double}
+   *
+   * @param offset in bytes
+   */
   public final double getDouble(long offset) {
     return ALL.get(JAVA_DOUBLE_UNALIGNED, at(offset, Double.BYTES));
   }
 
+  /**
+   * Writes a double.
+   *
+   * @param offset in bytes
+   * @param value what to write
+   */
   public final void setDouble(long offset, double value) {
     ALL.set(JAVA_DOUBLE_UNALIGNED, at(offset, Double.BYTES), value);
   }
 
-  /** Fills {@code target} with the bytes from {@code offset} on. */
+  /**
+   * Fills an array.
+   *
+   * @param offset of the first byte here
+   * @param target the array
+   */
   public final void getBytes(long offset, byte[] target) {
     getBytes(offset, target, 0, target.length);
   }
 
+  /**
+   * Copies to a part of an array.
+   *
+   * @param offset of the first byte here
+   * @param target the array
+   * @param targetOffset in the array
+   * @param length in bytes
+   */
   public final void getBytes(long offset, byte[] target, int targetOffset, int length) {
-    MemorySegment.copy(ALL, JAVA_BYTE, at(offset, length), target, targetOffset, length);
+    Bytes.copy(at(offset, length), target, targetOffset, length);
   }
 
-  /** Fills {@code target}, which may wrap an array of any primitive or a {@code ByteBuffer}. */
+  /**
+   * Fills a segment.
+   *
+   * @param offset of the first byte here
+   * @param target it may wrap an array of any primitive, or a {@code ByteBuffer}
+   */
   public final void getBytes(long offset, MemorySegment target) {
-    MemorySegment.copy(ALL, at(offset, target.byteSize()), target, 0, target.byteSize());
+    Bytes.copy(ALL, at(offset, target.byteSize()), target, 0, target.byteSize());
   }
 
+  /**
+   * Copies a whole array here.
+   *
+   * @param offset of the first byte here
+   * @param source the array
+   */
   public final void setBytes(long offset, byte[] source) {
     setBytes(offset, source, 0, source.length);
   }
 
+  /**
+   * Copies a part of an array here.
+   *
+   * @param offset of the first byte here
+   * @param source the array
+   * @param sourceOffset in the array
+   * @param length in bytes
+   */
   public final void setBytes(long offset, byte[] source, int sourceOffset, int length) {
-    MemorySegment.copy(source, sourceOffset, ALL, JAVA_BYTE, at(offset, length), length);
+    Bytes.copy(source, sourceOffset, at(offset, length), length);
   }
 
+  /**
+   * Copies a whole segment here.
+   *
+   * @param offset of the first byte here
+   * @param source the segment
+   */
   public final void setBytes(long offset, MemorySegment source) {
-    MemorySegment.copy(source, 0, ALL, at(offset, source.byteSize()), source.byteSize());
+    Bytes.copy(source, 0, ALL, at(offset, source.byteSize()), source.byteSize());
   }
 
-  /** The two ranges may overlap. */
+  /**
+   * Copies from other off-heap bytes, or from these. The two ranges may overlap.
+   *
+   * @param offset of the first byte here
+   * @param source of any heap
+   * @param sourceOffset in the source
+   * @param length in bytes
+   */
   public final void setBytes(long offset, NativeBytes source, long sourceOffset, long length) {
-    Bytes.copy(source.at(sourceOffset, length), at(offset, length), length);
+    Bytes.copy(ALL, source.at(sourceOffset, length), ALL, at(offset, length), length);
   }
 
+  /**
+   * Sets a range to one value.
+   *
+   * @param offset of the first byte here
+   * @param length in bytes
+   * @param value for each byte
+   */
   public final void fill(long offset, long length, byte value) {
-    ALL.asSlice(at(offset, length), length).fill(value);
+    Bytes.fill(at(offset, length), length, value);
   }
 }

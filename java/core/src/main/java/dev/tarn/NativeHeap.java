@@ -1,21 +1,19 @@
 package dev.tarn;
 
 import dev.tarn.internal.cycles.Outcome;
-import dev.tarn.internal.ffi.NativeHandles;
-import dev.tarn.internal.ffi.NativeLibrary;
+import dev.tarn.internal.events.Log;
+import dev.tarn.internal.ffi.CHeap;
 import dev.tarn.internal.ffi.NativeStats;
-import dev.tarn.internal.ffi.bindings.tarn_h;
-import dev.tarn.internal.policy.ControlThread;
-import dev.tarn.internal.policy.Governor;
+import dev.tarn.internal.policy.Admission;
+import dev.tarn.internal.policy.Clock;
+import dev.tarn.internal.policy.Growth;
+import dev.tarn.internal.sampling.LeakSampler;
 import dev.tarn.spi.LeakWatch;
 import java.lang.foreign.Arena;
 import java.util.Objects;
-import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Off-heap memory with its own limit and figures. Memory that stays free for a few seconds goes
@@ -28,37 +26,47 @@ import org.slf4j.LoggerFactory;
  * }
  */
 public final class NativeHeap implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(NativeHeap.class);
-  private static final AtomicInteger UNNAMED = new AtomicInteger();
+  // This class must have no initializer; see Startup.
+  private static int unnamed;
   private static volatile @Nullable NativeHeap shared;
 
   private final String name;
   private final long limit;
-  private final NativeHandles handles;
-  private final Governor governor;
+  private final Clock clock;
+  private final CHeap heap;
+  private final Growth growth;
+  private final Admission admission;
   private final Refusals refusals;
+  private final Upkeep upkeep;
   private final RawAllocator raw;
 
+  /** Orders the close with the first node. */
   private final Object lifecycle = new Object();
-  private volatile boolean closed;
-  private volatile NativeStats finalStats = NativeStats.NONE;
-  private volatile @Nullable Future<?> ticks;
-  private volatile @Nullable NodeSpace nodes;
 
-  private NativeHeap(String name, long limit, LeakTracking leakTracking) {
-    NativeLibrary.require();
+  private NativeHeap(String name, long limit, LeakTracking tracking, Clock clock) {
     this.name = name;
     this.limit = limit;
-    handles = new NativeHandles(tarn_h.tarn_heap_open(limit));
-    refusals = new Refusals(name, handles, limit);
-    long handle = refusals.opened(handles.blockHeap());
-    governor = new Governor(name, handles, limit);
-    raw = new RawAllocator(handle, this, governor, refusals, leakTracking);
-    LOG.debug("Opened heap '{}': limit {} bytes, leak tracking {}", name, limit, leakTracking);
+    this.clock = clock;
+    Log.get().debug("Opening heap '{}': limit {} bytes, leak tracking {}", name, limit, tracking);
+    heap = new CHeap(limit);
+    refusals = new Refusals(name, heap, limit);
+    long id = refusals.opened(heap.id());
+    growth = new Growth(name, heap, limit);
+    admission = new Admission(heap, limit, clock, growth);
+    upkeep = new Upkeep(heap, growth, clock);
+    raw = new RawAllocator(id, admission, refusals, upkeep.chore, tracking == LeakTracking.FULL);
+    if (tracking != LeakTracking.OFF) {
+      upkeep.sampler = raw.startSampling(name, clock);
+    }
+  }
+
+  private static synchronized String nextName() {
+    unnamed++;
+    return "heap-" + unnamed;
   }
 
   /**
-   * Returns the process-wide heap, which is made on first use from the system properties {@code
+   * {@return the process-wide heap} It is made on first use from the system properties {@code
    * tarn.limit} and {@code tarn.leakTracking}. Closing it does nothing.
    */
   public static NativeHeap shared() {
@@ -79,39 +87,57 @@ public final class NativeHeap implements AutoCloseable {
     return heap;
   }
 
+  /** {@return the default settings of a new heap} */
   public static Builder builder() {
     return new Builder();
   }
 
-  /** Whether the native library works here. Never throws. */
+  /** {@return whether the native library works here} Never throws. */
   public static boolean isAvailable() {
     return unavailabilityCause() == null;
   }
 
-  /** Why the native library does not work here, or null if it does. Never throws. */
+  /** {@return why the native library does not work here, or null if it does} Never throws. */
   public static @Nullable Throwable unavailabilityCause() {
-    return NativeLibrary.failure();
+    try {
+      return Startup.failure();
+    } catch (VirtualMachineError e) {
+      return e;
+    }
   }
 
+  /** {@return the name that errors, logs and meters use} */
   public String name() {
     return name;
   }
 
   /**
-   * Returns {@code size} zeroed bytes.
+   * {@return zeroed bytes}
    *
+   * @param size how many
    * @throws HeapExhaustedError if they do not fit under the limit
    */
   public Buffer allocate(long size) {
     return allocate(size, 1);
   }
 
-  /** Like {@link #allocate(long)}, at a multiple of {@code alignment}: a power of two to 2 MiB. */
+  /**
+   * {@return zeroed bytes at a multiple of {@code alignment}}
+   *
+   * @param size how many
+   * @param alignment a power of two up to 2 MiB
+   * @throws HeapExhaustedError if they do not fit under the limit
+   */
   public Buffer allocate(long size, long alignment) {
     return wrap(raw.allocateZeroed(size, alignment), size);
   }
 
-  /** Like {@link #allocate(long)}, but the bytes are whatever their last user left. */
+  /**
+   * {@return bytes that are whatever their last user left}
+   *
+   * @param size how many
+   * @throws HeapExhaustedError if they do not fit under the limit
+   */
   public Buffer allocateUninitialized(long size) {
     long address = raw.tryAllocate(size, true);
     return address > 0 ? new Buffer(raw, address, size, null) : wrap(raw.allocate(size), size);
@@ -122,26 +148,31 @@ public final class NativeHeap implements AutoCloseable {
     return new Buffer(raw, address, size, watch);
   }
 
-  /** Like {@link Arena#ofConfined()}, with memory from this heap. */
+  /** {@return an arena like {@link Arena#ofConfined()}, with memory from this heap} */
   public Arena confinedArena() {
     requireOpen();
     return new HeapArena.Confined(raw);
   }
 
-  /** Like {@link Arena#ofShared()}, and as costly to close: tens of microseconds. */
+  /**
+   * {@return an arena like {@link Arena#ofShared()}, with memory from this heap} It is as costly to
+   * close: tens of microseconds.
+   */
   public Arena sharedArena() {
     requireOpen();
     return new HeapArena.Shared(raw);
   }
 
-  /** Blocks by address, for adapters. */
+  /** {@return this heap's blocks by address, for adapters} */
   public RawAllocator raw() {
     return raw;
   }
 
   /**
-   * Returns the only handle on a new node, with empty slots and a zeroed payload.
+   * {@return the only handle on a new node}
    *
+   * @param slots how many; they start empty
+   * @param payloadSize in bytes; they start zeroed
    * @throws HeapExhaustedError if it does not fit under the limit even after a collection
    */
   public Node newNode(int slots, long payloadSize) {
@@ -151,23 +182,21 @@ public final class NativeHeap implements AutoCloseable {
   }
 
   NodeSpace nodeSpace() {
-    NodeSpace space = nodes;
+    NodeSpace space = upkeep.nodes;
     return space != null ? space : makeNodeSpace();
   }
 
   private NodeSpace makeNodeSpace() {
+    Startup.requireNodes();
     synchronized (lifecycle) {
       requireOpen();
-      NodeSpace space = nodes;
+      NodeSpace space = upkeep.nodes;
       if (space == null) {
-        long headers = refusals.opened(handles.openNodeHeap());
-        space =
-            new NodeSpace(
-                this,
-                handles,
-                new RawAllocator(headers, this, governor, refusals, LeakTracking.OFF));
-        nodes = space;
-        startTicking();
+        long zone = refusals.opened(heap.openPrivateZone());
+        RawAllocator headers = new RawAllocator(zone, admission, refusals, upkeep.chore, false);
+        space = new NodeSpace(name, heap, raw, headers, clock);
+        admission.setGarbage(space.collector);
+        upkeep.nodes = space;
       }
       return space;
     }
@@ -176,66 +205,63 @@ public final class NativeHeap implements AutoCloseable {
   /**
    * Frees every node that is unreachable now. Collections also run by themselves; this is for tests
    * and for the moment after a large graph was dropped. Other threads are not stopped.
+   *
+   * @return what this call did
    */
   public CollectionStats collect() {
     requireOpen();
-    NodeSpace space = nodes;
-    return CollectionStats.of(space != null ? space.collector.collect() : Outcome.NONE);
+    return new CollectionStats(collectNodes());
   }
 
-  boolean collectIfAnyNodes() {
-    NodeSpace space = nodes;
-    if (space != null) {
-      space.collector.collect();
-    }
-    return space != null;
+  private Outcome collectNodes() {
+    NodeSpace space = upkeep.nodes;
+    return space != null ? space.collector.collect() : Outcome.none();
   }
 
-  /** Gives every free page back to the OS now, and returns their bytes. */
+  /**
+   * Gives every free page back to the OS now.
+   *
+   * @return their bytes
+   */
   public long trim() {
     requireOpen();
-    return governor.trim();
+    return Math.max(0, growth.giveBack(false));
   }
 
-  /** Takes no lock, and works on a closed heap too. */
+  /** {@return the heap's figures} It holds up no allocation, and works on a closed heap too. */
   public HeapStats stats() {
-    NativeStats blocks =
-        Objects.requireNonNullElse(NativeStats.read(handles.blockHeap()), finalStats);
-    NativeStats headers = NativeStats.readOrNone(handles.nodeHeap());
-    NativeStats total = blocks.plus(headers);
-    long liveBytes = Math.min(blocks.liveBytes(), total.liveBytes());
-    NodeSpace space = nodes;
+    NativeStats stats = heap.stats();
+    NodeSpace space = upkeep.nodes;
+    LeakSampler sampler = upkeep.sampler;
     return new HeapStats(
-        blocks.allocations(),
-        blocks.frees(),
-        blocks.allocatedBytes(),
-        liveBytes,
-        space != null ? space.liveNodes(headers) : 0,
-        total.committedBytes(),
-        total.metadataBytes() + total.liveBytes() - liveBytes,
+        stats,
         limit,
-        total.returnedBytes(),
-        total.purges(),
         refusals.failures(),
-        raw.sampler.leaks(),
-        total.remoteFrees(),
-        total.orphans(),
-        total.adoptions(),
-        total.takeovers(),
-        CollectionStats.of(space != null ? space.collector.totals() : Outcome.NONE));
+        sampler != null ? sampler.leaks() : 0,
+        space != null ? space.liveNodes(stats) : 0,
+        new CollectionStats(space != null ? space.collector.totals() : Outcome.none()));
   }
 
-  /** Returns a picture of every chunk, taken while other threads go on allocating. */
+  /** {@return a picture of every chunk, taken while other threads go on allocating} */
   public HeapMap map() {
-    return new HeapMap(name, stats(), handles.extents().stream().map(HeapMap.Extent::of).toList());
+    return new HeapMap(
+        name,
+        stats(),
+        Stream.concat(heap.extents(false).stream(), heap.extents(true).stream())
+            .map(HeapMap.Extent::of)
+            .toList());
   }
 
-  /** Tells {@code listener} of each failure at the limit, on the thread about to throw it. */
+  /**
+   * Has each failure at the limit announced.
+   *
+   * @param listener it is called on the thread that is about to throw the error
+   */
   public void addExhaustionListener(Consumer<? super HeapExhaustedError> listener) {
     refusals.addListener(Objects.requireNonNull(listener, "listener"));
   }
 
-  /** Says how much is live, and under {@link LeakTracking#FULL} where it was allocated. */
+  /** {@return how much is live, and under {@link LeakTracking#FULL} where it was allocated} */
   public String describeLiveBlocks() {
     HeapStats stats = stats();
     return "Heap '"
@@ -258,7 +284,7 @@ public final class NativeHeap implements AutoCloseable {
    * @throws AssertionError with {@link #describeLiveBlocks()} if any block or node is live
    */
   public void assertNoLiveBlocks() {
-    collectIfAnyNodes();
+    collectNodes();
     HeapStats stats = stats();
     if (stats.liveBlocks() != 0 || stats.liveNodes() != 0) {
       throw new AssertionError(describeLiveBlocks());
@@ -271,11 +297,11 @@ public final class NativeHeap implements AutoCloseable {
    * @throws AssertionError naming the first invariant that does not hold
    */
   public void validate() {
-    NodeSpace space = nodes;
+    NodeSpace space = upkeep.nodes;
     if (space != null) {
-      space.collector.whileIdle(handles::validate);
+      space.collector.whileIdle(heap::validate);
     } else {
-      handles.validate();
+      heap.validate();
     }
   }
 
@@ -292,57 +318,26 @@ public final class NativeHeap implements AutoCloseable {
     }
     synchronized (lifecycle) {
       requireOpen();
-      closed = true;
-      finalStats = NativeStats.readOrNone(handles.blockHeap()).ended();
-      tarn_h.tarn_heap_close(handles.blockHeap());
+      heap.close();
+      upkeep.closed = true;
     }
-    collectIfAnyNodes();
-    if (!stopTickingIfGone()) {
-      LOG.warn("Closed with live blocks, which stay valid until freed. {}", describeLiveBlocks());
-      governor.trim();
+    try {
+      collectNodes();
+      if (!upkeep.endIfEmpty()) {
+        growth.giveBack(false);
+        Log.get()
+            .warn(
+                "Closed with live blocks, which stay valid until freed. {}", describeLiveBlocks());
+      }
+    } finally {
+      upkeep.chore.wake(); // for what is left; it is cancelled if nothing is
     }
   }
 
   private void requireOpen() {
-    if (closed) {
+    if (upkeep.closed) {
       throw refusals.closed();
     }
-  }
-
-  long limit() {
-    return limit;
-  }
-
-  /** Called before the heap commits memory, so an unused heap needs no thread. */
-  void startTicking() {
-    if (ticks != null) {
-      return;
-    }
-    synchronized (lifecycle) {
-      if (ticks == null && !closed) {
-        ticks = ControlThread.every(Governor.TICK, this::tick);
-      }
-    }
-  }
-
-  private void tick() {
-    raw.sampler.report();
-    if (!stopTickingIfGone()) {
-      governor.tick();
-    }
-  }
-
-  private boolean stopTickingIfGone() {
-    NodeSpace space = nodes;
-    if (closed && space != null) {
-      space.closeIfEmpty();
-    }
-    boolean gone = closed && handles.isGone();
-    Future<?> running = ticks;
-    if (gone && running != null) {
-      running.cancel(false);
-    }
-    return gone;
   }
 
   @Override
@@ -354,19 +349,28 @@ public final class NativeHeap implements AutoCloseable {
   public static final class Builder {
     private @Nullable String name;
     private @Nullable Long limit;
-    private LeakTracking leakTracking = LeakTracking.SAMPLED;
+    private @Nullable LeakTracking leakTracking;
+    private @Nullable Clock clock;
 
     private Builder() {}
 
-    /** Names the heap in errors, logs and metrics. */
+    /**
+     * Names the heap in errors, logs and meters.
+     *
+     * @param name any text
+     * @return this builder
+     */
     public Builder name(String name) {
       this.name = Objects.requireNonNull(name, "name");
       return this;
     }
 
     /**
-     * Sets the most bytes that the heap may have committed, metadata included; 1 MiB or more. The
-     * default is the JVM's maximum direct memory.
+     * Sets the most that the heap may have committed, metadata included. The default is the JVM's
+     * maximum direct memory.
+     *
+     * @param bytes 1 MiB or more
+     * @return this builder
      */
     public Builder limit(long bytes) {
       if (bytes < Settings.MIN_LIMIT) {
@@ -377,26 +381,45 @@ public final class NativeHeap implements AutoCloseable {
       return this;
     }
 
-    /** Like {@link #limit(long)}, from text such as {@code 512m}, {@code 512 MiB} or {@code 2G}. */
+    /**
+     * Like {@link #limit(long)}, from text.
+     *
+     * @param size such as {@code 512m}, {@code 512 MiB} or {@code 2G}
+     * @return this builder
+     */
     public Builder limit(String size) {
       return limit(Settings.parseSize(size));
     }
 
+    /**
+     * Sets how closely the heap records where its blocks were allocated.
+     *
+     * @param mode by default {@link LeakTracking#SAMPLED}
+     * @return this builder
+     */
     public Builder leakTracking(LeakTracking mode) {
       leakTracking = Objects.requireNonNull(mode, "mode");
       return this;
     }
 
+    /** For tests in simulated time. */
+    Builder clock(Clock clock) {
+      this.clock = clock;
+      return this;
+    }
+
     /**
-     * Opens the heap.
+     * {@return a new, open heap}
      *
      * @throws UnsatisfiedLinkError if the native library cannot be loaded
      */
     public NativeHeap build() {
+      Startup.require();
       return new NativeHeap(
-          name != null ? name : "heap-" + UNNAMED.incrementAndGet(),
+          name != null ? name : nextName(),
           limit != null ? limit : Settings.defaultLimit(),
-          leakTracking);
+          leakTracking != null ? leakTracking : LeakTracking.SAMPLED,
+          clock != null ? clock : Clock.system());
     }
   }
 }

@@ -25,28 +25,33 @@ public final class Node extends NativeBytes {
     this.header = header;
   }
 
-  /** Returns another handle on the same node. */
+  /** {@return another handle on the same node} */
   public Node share() {
     return new Node(space, retain());
   }
 
-  /** Returns a handle that does not keep the node alive. */
+  /** {@return a handle that does not keep the node alive} */
   public WeakNode weak() {
     return WeakNode.from(this, space, header);
   }
 
-  /** Returns a cursor on this node, for the calling thread. */
+  /** {@return a cursor on this node, for the calling thread} */
   public NodeCursor cursor() {
     return new NodeCursor(space, retain());
   }
 
+  /** {@return the number of slots} */
   public int slotCount() {
     int count = Slots.count(header);
     requireStillOpen();
     return count;
   }
 
-  /** Adds empty slots until there are at least {@code count}. Existing slots stay as they are. */
+  /**
+   * Adds empty slots. Existing slots stay as they are.
+   *
+   * @param count how many there must be at least
+   */
   public void growSlots(int count) {
     NodeSpace.checkSlotCount(count);
     enter();
@@ -57,7 +62,11 @@ public final class Node extends NativeBytes {
     }
   }
 
-  /** Returns a new handle on the node in a slot, or null if the slot is empty. */
+  /**
+   * {@return a new handle on the node in a slot, or null if the slot is empty}
+   *
+   * @param index of the slot
+   */
   public @Nullable Node load(int index) {
     enter();
     try {
@@ -69,7 +78,10 @@ public final class Node extends NativeBytes {
   }
 
   /**
-   * Makes a slot refer to {@code other}, or empties it. {@code other} stays the caller's to close.
+   * Makes a slot refer to a node.
+   *
+   * @param index of the slot
+   * @param other a handle that stays the caller's to close, or null to empty the slot
    */
   public void store(int index, @Nullable Node other) {
     enter();
@@ -80,7 +92,14 @@ public final class Node extends NativeBytes {
     }
   }
 
-  /** Like {@link #store}, but only if the slot refers to the node of {@code expected}. */
+  /**
+   * Like {@link #store}, but only if the slot refers to a given node.
+   *
+   * @param index of the slot
+   * @param expected any handle on that node, or null for an empty slot
+   * @param other a handle that stays the caller's to close, or null to empty the slot
+   * @return whether it stored
+   */
   public boolean compareAndStore(int index, @Nullable Node expected, @Nullable Node other) {
     if (expected == null) {
       return compareAndStore(index, 0, other);
@@ -103,6 +122,11 @@ public final class Node extends NativeBytes {
     }
   }
 
+  /**
+   * {@return whether two handles are on one node}
+   *
+   * @param other the second; null is on none
+   */
   public boolean isSameNode(@Nullable Node other) {
     requireOpen();
     return other != null && other.isOn(header);
@@ -121,7 +145,7 @@ public final class Node extends NativeBytes {
     if (!space.equals(expected)) {
       throw new IllegalArgumentException(
           "A node of heap '%s' cannot be used with a node of heap '%s'"
-              .formatted(space.heapName(), expected.heapName()));
+              .formatted(space.heapName, expected.heapName));
     }
   }
 

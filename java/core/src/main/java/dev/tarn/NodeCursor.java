@@ -27,7 +27,12 @@ public final class NodeCursor extends NativeBytes {
     moveOnto(header);
   }
 
-  /** Moves to the node in a slot of the current one. If that is empty, stays and returns false. */
+  /**
+   * Moves to the node in a slot of the current one.
+   *
+   * @param index of the slot
+   * @return false if the slot is empty; the cursor then stays
+   */
   public boolean advance(int index) {
     requireOwner();
     long target = space.edges.load(Node.slot(header, index));
@@ -37,23 +42,34 @@ public final class NodeCursor extends NativeBytes {
     return target != 0;
   }
 
+  /**
+   * Moves to any node of the same heap.
+   *
+   * @param node a handle that stays the caller's to close
+   */
   public void moveTo(Node node) {
     requireOwner();
     node.requireIn(space);
     moveOnto(node.retainWhileHeapLives());
   }
 
+  /** {@return the number of the current node's slots} */
   public int slotCount() {
     requireOwner();
     return Slots.count(header);
   }
 
+  /**
+   * {@return whether the current node is a given one}
+   *
+   * @param node any handle on that one
+   */
   public boolean isOn(Node node) {
     requireOwner();
     return node.isOn(header);
   }
 
-  /** Returns a new handle on the current node. */
+  /** {@return a new handle on the current node} */
   public Node node() {
     requireOwner();
     space.counts.acquire(header); // cannot fail, as this cursor holds the node
@@ -62,9 +78,11 @@ public final class NodeCursor extends NativeBytes {
 
   private void moveOnto(long node) {
     long previous = header;
-    header = node;
-    address = Header.get(node, Header.PAYLOAD);
+    long payload = Header.get(node, Header.PAYLOAD);
+    // No call lies between these three writes, so no error can leave them at odds.
     size = Header.get(node, Header.PAYLOAD_SIZE);
+    address = payload;
+    header = node;
     if (previous != 0) {
       space.counts.release(previous);
     }

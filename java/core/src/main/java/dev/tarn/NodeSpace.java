@@ -5,35 +5,37 @@ import dev.tarn.internal.counts.Counts;
 import dev.tarn.internal.counts.Edges;
 import dev.tarn.internal.counts.Slots;
 import dev.tarn.internal.cycles.Collector;
-import dev.tarn.internal.ffi.NativeHandles;
+import dev.tarn.internal.ffi.CHeap;
+import dev.tarn.internal.ffi.ExtentInfo;
 import dev.tarn.internal.ffi.NativeStats;
-import dev.tarn.internal.ffi.bindings.tarn_h;
-import dev.tarn.internal.policy.ControlThread;
+import dev.tarn.internal.ffi.bindings.tarn_stats;
+import dev.tarn.internal.policy.Chore;
+import dev.tarn.internal.policy.Clock;
 import java.time.Duration;
-import java.util.concurrent.Future;
+import java.util.function.LongConsumer;
 
 /**
  * What a heap needs for nodes, made with its first one. Payloads are ordinary blocks. Headers and
- * slots come from a private C heap under the same limit, whose ranges never hold users' bytes.
+ * slots come from the heap's private zone, whose ranges never hold users' bytes.
  */
-final class NodeSpace {
+final class NodeSpace implements Chore.Work, Collector.Heap {
   /** Well within the second that a deferred release may take. */
-  private static final Duration POLL = Duration.ofMillis(200);
+  private static final long POLL_MILLIS = 200;
 
+  final String heapName;
   final Counts counts;
   final Edges edges;
   final Collector collector;
-  private final NativeHeap heap;
-  private final long headerHeap;
-  private final Future<?> polls;
+  private final CHeap heap;
+  private final Chore polls;
 
-  NodeSpace(NativeHeap heap, NativeHandles handles, RawAllocator headers) {
+  NodeSpace(String heapName, CHeap heap, RawAllocator payloads, RawAllocator headers, Clock clock) {
+    this.heapName = heapName;
     this.heap = heap;
-    headerHeap = handles.nodeHeap();
-    counts = new Counts(new RawBlocks(heap.raw()), new RawBlocks(headers));
+    polls = new Chore(clock.newCollectorSchedule(), Duration.ofMillis(POLL_MILLIS), this);
+    counts = new Counts(new RawBlocks(payloads), new RawBlocks(headers), polls::wake);
     edges = new Edges(counts);
-    collector = new Collector(heap.name(), counts, () -> handles.total().liveBytes());
-    polls = ControlThread.every(POLL, collector::poll);
+    collector = new Collector(heapName, counts, this, clock, polls::wake);
   }
 
   static void checkSlotCount(int count) {
@@ -48,19 +50,34 @@ final class NodeSpace {
     return new Node(this, counts.create(slots, payloadSize));
   }
 
-  String heapName() {
-    return heap.name();
+  long liveNodes(NativeStats stats) {
+    return Math.max(0, tarn_stats.private_blocks(stats.fields()) - counts.otherBlocks());
   }
 
-  long liveNodes(NativeStats headers) {
-    return Math.max(0, headers.allocations() - headers.frees() - counts.otherBlocks());
+  @Override
+  public boolean run() {
+    return collector.poll();
   }
 
-  /** For a closed heap: ends collection and closes the private heap, once no header is left. */
+  @Override
+  public long liveBytes() {
+    return heap.stats().liveBytes();
+  }
+
+  @Override
+  public void forEachHeader(LongConsumer action) {
+    for (ExtentInfo chunk : heap.extents(true)) {
+      for (int block = 0; block < chunk.blocks(); block++) {
+        action.accept(chunk.address() + block * chunk.blockSize());
+      }
+    }
+  }
+
+  /** For a closed heap: ends collection and closes the private zone, once no header is left. */
   void closeIfEmpty() {
-    if (collector.stopIf(() -> NativeStats.readOrNone(headerHeap).liveBytes() == 0)) {
-      polls.cancel(false);
-      tarn_h.tarn_heap_close(headerHeap);
+    if (collector.stopIf(() -> tarn_stats.private_blocks(heap.stats().fields()) == 0)) {
+      polls.cancel();
+      heap.closePrivateZone();
     }
   }
 

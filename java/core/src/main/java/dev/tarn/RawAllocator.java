@@ -3,77 +3,92 @@ package dev.tarn;
 import dev.tarn.internal.ffi.Bytes;
 import dev.tarn.internal.ffi.CriticalCalls;
 import dev.tarn.internal.ffi.bindings.tarn_h;
-import dev.tarn.internal.policy.Governor;
+import dev.tarn.internal.policy.Admission;
+import dev.tarn.internal.policy.Chore;
+import dev.tarn.internal.policy.Clock;
+import dev.tarn.internal.policy.Request;
 import dev.tarn.internal.sampling.BlockTracer;
 import dev.tarn.internal.sampling.LeakSampler;
 import dev.tarn.spi.BlockAllocator;
 import dev.tarn.spi.LeakWatch;
-import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A heap's blocks by address, from {@link NativeHeap#raw()}. {@link BlockAllocator} has the rules.
  */
 public final class RawAllocator implements BlockAllocator {
-  /** No heap has this handle, so every fast path answers "retry". */
+  /** No zone has this id, so every fast path answers "retry". */
   private static final long NO_FAST_PATH = -1;
 
-  private final long fastHeap;
-  private final long heap;
-  private final NativeHeap owner;
-  private final Governor governor;
+  private final long fastZone;
+  private final long zone;
+  private final Admission admission;
   private final Refusals refusals;
-  final LeakSampler sampler;
+  private final Chore upkeep;
   final @Nullable BlockTracer tracer;
+  private @Nullable LeakSampler sampler;
 
   /** Benign race: a stale read makes or misses an offer, and the sampler decides. */
   private boolean watching;
 
-  RawAllocator(
-      long heap, NativeHeap owner, Governor governor, Refusals refusals, LeakTracking tracking) {
-    sampler =
-        new LeakSampler(
-            owner.name(),
-            tracking != LeakTracking.OFF,
-            tracking == LeakTracking.FULL,
-            armed -> watching = armed);
-    tracer = tracking == LeakTracking.FULL ? new BlockTracer(heap) : null;
+  RawAllocator(long zone, Admission admission, Refusals refusals, Chore upkeep, boolean traced) {
+    tracer = traced ? new BlockTracer(zone) : null;
     // Tracing is done on the slow paths, so that the fast ones need not ask about it.
-    this.fastHeap = tracer == null ? heap : NO_FAST_PATH;
-    this.heap = heap;
-    this.owner = owner;
-    this.governor = governor;
+    this.fastZone = traced ? NO_FAST_PATH : zone;
+    this.zone = zone;
+    this.admission = admission;
     this.refusals = refusals;
+    this.upkeep = upkeep;
+  }
+
+  /** Before the heap is in use. */
+  LeakSampler startSampling(String heapName, Clock clock) {
+    sampler = new LeakSampler(heapName, tracer != null, clock, armed -> watching = armed);
+    return sampler;
   }
 
   @Override
   public long allocate(long size) {
-    long address = CriticalCalls.tryAllocate(fastHeap, size);
+    long address = CriticalCalls.tryAllocate(fastZone, size);
     return address > 0 ? address : allocateSlowly(size, 1, 0);
   }
 
   @Override
   public long allocate(long size, long alignment) {
-    long address = CriticalCalls.tryAllocateAligned(fastHeap, size, alignment);
+    long address = CriticalCalls.tryAllocateAligned(fastZone, size, alignment);
     return address > 0 ? address : allocateSlowly(size, alignment, 0);
   }
 
   @Override
   public long allocateZeroed(long size, long alignment) {
-    long address = CriticalCalls.tryAllocateZeroed(fastHeap, size, alignment);
+    long address = CriticalCalls.tryAllocateZeroed(fastZone, size, alignment);
     return address > 0 ? address : allocateSlowly(size, alignment, tarn_h.TARN_ZEROED());
   }
 
   @Override
+  public long tryAllocate(long size, boolean watchable) {
+    long address = watchable && watching ? -1 : CriticalCalls.tryAllocate(fastZone, size);
+    if (address < 0) {
+      Bytes.pollForSafepoint(); // for a caller that only tries again
+    }
+    return address;
+  }
+
+  @Override
   public void free(long address) {
-    if (CriticalCalls.tryFree(fastHeap, address) != 0) {
+    if (CriticalCalls.tryFree(fastZone, address) != 0) {
       freeSlowly(address);
     }
   }
 
   @Override
   public long blockSize(long address) {
-    long size = CriticalCalls.blockSize(heap, address);
+    long size = CriticalCalls.tryBlockSize(zone, address);
+    return size >= 0 ? size : blockSizeSlowly(address);
+  }
+
+  private long blockSizeSlowly(long address) {
+    long size = tarn_h.tarn_block_size(zone, address);
     if (size < 0) {
       throw refusals.ofAddress(size, address);
     }
@@ -97,77 +112,71 @@ public final class RawAllocator implements BlockAllocator {
     } else {
       moved = allocateSlowly(size, 1, tarn_h.TARN_GROWING());
     }
-    Bytes.copy(address, moved, keep);
+    Bytes.copy(Bytes.ALL, address, Bytes.ALL, moved, keep);
     if (tracer != null) {
       tracer.moved(address, moved);
     }
-    free(address);
+    free(address); // last, since nothing may throw once the old block is gone
     return moved;
   }
 
   @Override
   public @Nullable LeakWatch watch(String kind) {
-    LeakSampler.Watch watch = watching ? sampler.offer(kind) : null;
+    LeakSampler.Watch watch = watching && sampler != null ? sampler.offer(kind) : null;
     return watch != null ? watch::close : null;
   }
 
-  @Override
-  public long tryAllocate(long size, boolean watchable) {
-    return watchable && watching ? -1 : CriticalCalls.tryAllocate(fastHeap, size);
-  }
-
   private long allocateSlowly(long size, long alignment, int flags) {
-    long address = tarn_h.tarn_allocate(heap, size, alignment, flags, governor.ceiling());
+    upkeep.wake();
+    long address = tarn_h.tarn_allocate(zone, size, alignment, flags, admission.ceiling());
     if (address < 0) {
-      address = retryAllocation(address, size, alignment, flags);
+      address = admit(address, Request.toAllocate(zone, size, alignment, flags), size);
     }
+    if (address < 0) {
+      throw refusals.ofRequest(address, size, alignment);
+    }
+    upkeep.wake();
     if (tracer != null) {
       tracer.allocated(address);
     }
     return address;
   }
 
-  private long retryAllocation(long status, long size, long alignment, int flags) {
-    long result =
-        withRoom(
-            status,
-            size,
-            size,
-            ceiling -> tarn_h.tarn_allocate(heap, size, alignment, flags, ceiling));
-    if (result < 0) {
-      throw refusals.ofRequest(result, size, alignment);
-    }
-    return result;
-  }
-
   /** Returns false for any refusal but exhaustion; moving the block then succeeds or says why. */
   private boolean extend(long address, long had, long size) {
-    LongUnaryOperator attempt = ceiling -> tarn_h.tarn_extend(heap, address, size, ceiling);
-    return withRoom(attempt.applyAsLong(governor.ceiling()), size, size - had, attempt) == 0;
+    upkeep.wake();
+    long status = tarn_h.tarn_extend(zone, address, size, 0, admission.ceiling());
+    if (status < 0) {
+      status = admit(status, Request.toExtend(zone, address, had, size), size);
+    }
+    upkeep.wake();
+    return status == 0;
   }
 
-  private long withRoom(long status, long size, long growth, LongUnaryOperator attempt) {
-    long result = status;
-    if (Governor.needsRoom(result) && size <= owner.limit()) {
-      owner.startTicking();
-      result = governor.withRoom(growth, attempt);
-      if (Governor.needsRoom(result) && owner.collectIfAnyNodes()) {
-        result = governor.withRoom(growth, attempt);
-      }
-    }
-    if (Governor.needsRoom(result)) {
+  private long admit(long status, Request request, long size) {
+    long result = Admission.needsRoom(status) ? admission.admit(request) : status;
+    if (result < 0 && Admission.needsRoom(result)) {
+      upkeep.wake();
       throw refusals.exhausted(result, size);
     }
     return result;
   }
 
+  // The upkeep is woken before each slow path, in case an error follows it, and again after it, in
+  // case this thread was held up for so long that the heap fell idle.
   private void freeSlowly(long address) {
     if (tracer != null) {
       tracer.freeing(address);
     }
-    long status = tarn_h.tarn_free(heap, address);
+    upkeep.wake();
+    long status = tarn_h.tarn_free(zone, address);
     if (status < 0) {
       throw refusals.ofAddress(status, address);
+    }
+    try {
+      upkeep.wake();
+    } catch (VirtualMachineError _) {
+      // A caller that saw an error would take the block for its own still.
     }
   }
 

@@ -1,7 +1,8 @@
 package dev.tarn;
 
 import dev.tarn.internal.events.Events;
-import dev.tarn.internal.ffi.NativeHandles;
+import dev.tarn.internal.events.Log;
+import dev.tarn.internal.ffi.CHeap;
 import dev.tarn.internal.ffi.NativeStats;
 import dev.tarn.internal.ffi.bindings.tarn_h;
 import java.util.List;
@@ -9,23 +10,19 @@ import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Turns one heap's native statuses into exceptions, and counts and announces its exhaustion. */
 final class Refusals {
-  private static final Logger LOG = LoggerFactory.getLogger(NativeHeap.class);
-
   /** Bound while a listener runs, so that its own failed allocation does not call it again. */
   private static final ScopedValue<Boolean> IN_LISTENER = ScopedValue.newInstance();
 
   private final String name;
-  private final NativeHandles heap;
+  private final CHeap heap;
   private final long limit;
   private final AtomicLong failures = new AtomicLong();
   private final List<Consumer<? super HeapExhaustedError>> listeners = new CopyOnWriteArrayList<>();
 
-  Refusals(String name, NativeHandles heap, long limit) {
+  Refusals(String name, CHeap heap, long limit) {
     this.name = name;
     this.heap = heap;
     this.limit = limit;
@@ -59,8 +56,7 @@ final class Refusals {
     if (status == tarn_h.TARN_TOO_MANY_HEAPS()) {
       return new IllegalStateException(
           format(
-              "Heap '%s' cannot be set up: all %,d native heaps are in use (one that has nodes"
-                  + " takes two); close some",
+              "Heap '%s' cannot be set up: all %,d native heaps are in use; close some",
               name, tarn_h.TARN_MAX_HEAPS()));
     }
     if (status == tarn_h.TARN_BAD_SIZE()) {
@@ -97,23 +93,26 @@ final class Refusals {
 
   /** Counts the failure and tells the listeners, then returns it to be thrown. */
   HeapExhaustedError exhausted(long status, long size) {
-    NativeStats stats = heap.total();
+    failures.incrementAndGet();
+    NativeStats stats = heap.stats();
     HeapExhaustedError error =
         new HeapExhaustedError(
-            format(
-                "Heap '%s' cannot allocate %d bytes: live %d, committed %d, limit %d. %s",
-                name,
-                size,
-                stats.liveBytes(),
-                stats.committedBytes(),
-                limit,
-                status == tarn_h.TARN_MAP_FAILED()
-                    ? "The OS refused to map more address space; check ulimit -v,"
+            "Heap '"
+                + name
+                + "' cannot allocate "
+                + size
+                + " bytes: live "
+                + stats.liveBytes()
+                + ", committed "
+                + stats.committedBytes()
+                + ", limit "
+                + limit
+                + (status == tarn_h.TARN_MAP_FAILED()
+                    ? ". The OS refused to map more address space; check ulimit -v,"
                         + " vm.max_map_count and vm.overcommit_memory"
-                    : "Release buffers or raise the limit (-Dtarn.limit for the shared heap)"));
-    failures.incrementAndGet();
+                    : ". Release buffers or raise the limit (-Dtarn.limit for the shared heap)"));
     Events.limitFailure(name, size, stats.liveBytes(), limit);
-    if (!IN_LISTENER.isBound()) {
+    if (!listeners.isEmpty() && !IN_LISTENER.isBound()) {
       ScopedValue.where(IN_LISTENER, true).run(() -> listeners.forEach(each -> tell(each, error)));
     }
     return error;
@@ -123,7 +122,7 @@ final class Refusals {
     try {
       listener.accept(error);
     } catch (RuntimeException | HeapExhaustedError e) {
-      LOG.warn("An exhaustion listener of heap '{}' failed", name, e);
+      Log.get().warn("An exhaustion listener of heap '{}' failed", name, e);
     }
   }
 

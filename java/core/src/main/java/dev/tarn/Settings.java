@@ -1,7 +1,6 @@
 package dev.tarn;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
-import java.lang.management.ManagementFactory;
+import dev.tarn.internal.ffi.bindings.tarn_h;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Locale;
@@ -14,9 +13,9 @@ final class Settings {
   /** Room for a heap's first metadata and a block of any small class. */
   static final long MIN_LIMIT = 1 << 20;
 
-  private static final Pattern SIZE =
-      Pattern.compile("(\\d+(?:_\\d+)*(?:\\.\\d+)?)\\h*(?:([kmgt])i?b?|b|bytes?)?");
-  private static final Pattern PADDING = Pattern.compile("^[\\s\\h\"']+|[\\s\\h\"']+$");
+  // Compiled at each use, since this class must have no initializer; see Startup.
+  private static final String SIZE = "(\\d+(?:_\\d+)*(?:\\.\\d+)?)\\h*(?:([kmgt])i?b?|b|bytes?)?";
+  private static final String PADDING = "^[\\s\\h\"']+|[\\s\\h\"']+$";
 
   private Settings() {}
 
@@ -36,7 +35,7 @@ final class Settings {
 
   /** Units are powers of 1,024, as in the JVM's own flags. */
   static long parseSize(String text) {
-    Matcher size = SIZE.matcher(clean(text));
+    Matcher size = Pattern.compile(SIZE).matcher(clean(text));
     if (!size.matches()) {
       throw new IllegalArgumentException(
           "'%s' is not a size; write it like 512m, 512 MiB or 1.5g".formatted(text));
@@ -65,15 +64,11 @@ final class Settings {
 
   /** The JVM's maximum direct memory, which unless set is its maximum heap size. */
   static long defaultLimit() {
-    long flag =
-        Long.parseLong(
-            ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
-                .getVMOption("MaxDirectMemorySize")
-                .getValue());
+    long flag = tarn_h.tarn_max_direct_memory();
     return Math.max(MIN_LIMIT, flag > 0 ? flag : Runtime.getRuntime().maxMemory());
   }
 
   private static String clean(String text) {
-    return PADDING.matcher(text).replaceAll("").toLowerCase(Locale.ROOT);
+    return text.replaceAll(PADDING, "").toLowerCase(Locale.ROOT);
   }
 }

@@ -15,7 +15,7 @@ public final class WeakNode extends Handle {
     this.header = header;
   }
 
-  /** Returns another weak handle on the same node, living or dead. */
+  /** {@return another weak handle on the same node, living or dead} */
   public WeakNode share() {
     return from(this, space, header);
   }
@@ -32,7 +32,7 @@ public final class WeakNode extends Handle {
   }
 
   /**
-   * Returns a new strong handle, or null once the node has died. Null is final. A node on a cycle
+   * {@return a new strong handle, or null once the node has died} Null is final. A node on a cycle
    * that nothing reaches can be upgraded, whole, until it is collected. Wait-free.
    */
   public @Nullable Node upgrade() {

@@ -1,6 +1,7 @@
 package dev.tarn;
 
 import static dev.tarn.testing.Proc.MIB;
+import static dev.tarn.testing.Threads.await;
 import static dev.tarn.testing.Threads.inParallel;
 import static dev.tarn.testing.Threads.onAnotherThread;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
@@ -9,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.tarn.testing.Threads;
 import dev.tarn.testing.WithHeap;
@@ -145,9 +145,28 @@ class ArenaTest extends WithHeap {
     }
   }
 
-  @Test
-  void aCleanupActionThatThrowsLeaksNothing() {
-    Arena arena = heap.confinedArena();
+  /** The JDK marks a scope dead, waits for other threads to leave it, and then cleans up. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSecondCloseFreesNothingWhileTheFirstIsUnderWay(boolean shared) {
+    Arena arena = open(shared);
+    long[] liveAfterSecondClose = {-1};
+    arena
+        .allocate(8)
+        .reinterpret(
+            arena,
+            _ -> {
+              assertThatIllegalStateException().isThrownBy(arena::close);
+              liveAfterSecondClose[0] = heap.stats().liveBlocks();
+            });
+    arena.close();
+    assertThat(liveAfterSecondClose).containsExactly(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCleanupActionThatThrowsLeaksNothing(boolean shared) {
+    Arena arena = open(shared);
     arena
         .allocate(8)
         .reinterpret(

@@ -11,7 +11,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tarn.testing.WithHeap;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -52,6 +54,26 @@ class BufferTest extends WithHeap {
       byte[] all = new byte[8];
       buffer.getBytes(0, MemorySegment.ofArray(all));
       assertThat(all).containsExactly(1, 1, 2, 3, 4, 5, 6, 6);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {-300_000, -1, 1, 300_000})
+  void aLongCopyGoesInStepsAndMayStillOverlap(int shift) {
+    byte[] expected = new byte[2_000_000];
+    new SplittableRandom(shift).nextBytes(expected);
+    try (Buffer buffer = heap.allocate(expected.length)) {
+      buffer.setBytes(0, expected);
+      buffer.setBytes(400_000 + shift, buffer, 400_000, 1_000_001);
+      buffer.fill(5, 300_000, (byte) 9);
+      System.arraycopy(expected, 400_000, expected, 400_000 + shift, 1_000_001);
+      Arrays.fill(expected, 5, 300_005, (byte) 9);
+      byte[] found = new byte[expected.length];
+      assertThatIndexOutOfBoundsException()
+          .isThrownBy(() -> buffer.getBytes(0, found, 1, found.length));
+      assertThat(found).isEqualTo(new byte[found.length]);
+      buffer.getBytes(0, found);
+      assertThat(found).isEqualTo(expected);
     }
   }
 

@@ -1,26 +1,21 @@
 package dev.tarn;
 
 import static dev.tarn.testing.Proc.MIB;
+import static dev.tarn.testing.Threads.await;
 import static dev.tarn.testing.Threads.inParallel;
 import static dev.tarn.testing.Threads.onAnotherThread;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tarn.internal.ffi.Bytes;
 import dev.tarn.testing.Forked;
 import dev.tarn.testing.Threads;
 import dev.tarn.testing.WithHeap;
 import java.lang.foreign.MemorySegment;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.function.LongFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -99,60 +94,5 @@ class FaultsTest extends WithHeap {
               await().until(() -> shared.stats().allocations() > 10_000L * seed);
             });
     assertThat(output).isEmpty();
-  }
-
-  /** Loaded anew by each class loader below. */
-  public static final class Tenant implements LongFunction<AutoCloseable> {
-    @Override
-    public AutoCloseable apply(long size) {
-      NativeHeap own = NativeHeap.builder().build();
-      Buffer buffer = own.allocate(size);
-      buffer.setLong(0, size);
-      return () -> {
-        try (own;
-            buffer) {
-          if (buffer.getLong(0) != size || own.stats().liveBlocks() != 1) {
-            throw new AssertionError(own.describeLiveBlocks());
-          }
-        }
-      };
-    }
-  }
-
-  @Test
-  void eachClassLoaderGetsALibraryOfItsOwnThatOutlivesIt() throws Exception {
-    Forked.run(
-        () -> {
-          var urls = new ArrayList<URL>();
-          for (String entry : System.getProperty("java.class.path").split(":", -1)) {
-            urls.add(Path.of(entry).toUri().toURL());
-          }
-          // This thread uses both libraries, and runs their exit hooks after their loaders are
-          // closed.
-          inParallel(
-              1,
-              _ -> {
-                try (var one =
-                        new URLClassLoader(
-                            urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
-                    var two =
-                        new URLClassLoader(
-                            urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
-                    AutoCloseable _ = tenantOf(one).apply(100);
-                    AutoCloseable _ = tenantOf(two).apply(200)) {
-                  assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
-                      .filteredOn(line -> line.contains("libtarn") && line.contains("r-x"))
-                      .hasSize(2);
-                }
-                System.gc();
-              });
-          Thread.sleep(200);
-        });
-  }
-
-  @SuppressWarnings("unchecked")
-  private static LongFunction<AutoCloseable> tenantOf(ClassLoader loader) throws Exception {
-    return (LongFunction<AutoCloseable>)
-        loader.loadClass(Tenant.class.getName()).getConstructor().newInstance();
   }
 }

@@ -3,13 +3,11 @@ package dev.tarn;
 import static dev.tarn.testing.Proc.MIB;
 import static dev.tarn.testing.Threads.inParallel;
 import static dev.tarn.testing.Threads.onAnotherThread;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.awaitility.Awaitility.await;
 
-import dev.tarn.internal.policy.Governor;
 import dev.tarn.testing.Forked;
+import dev.tarn.testing.ManualClock;
 import dev.tarn.testing.Proc;
 import dev.tarn.testing.Threads;
 import java.lang.foreign.Arena;
@@ -20,6 +18,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -124,38 +123,20 @@ class NativeHeapTest {
   }
 
   @Test
-  void oneLazyDaemonThreadServesAllHeaps() throws Exception {
-    Forked.run(
-        () -> {
-          List<NativeHeap> heaps =
-              Stream.generate(() -> NativeHeap.builder().build()).limit(5).toList();
-          assertThat(controlThreads()).isEmpty();
-          heaps.forEach(heap -> heap.allocate(MIB).close());
-          assertThat(controlThreads()).singleElement().matches(Thread::isDaemon);
-          await()
-              .atMost(10, SECONDS)
-              .until(() -> heaps.stream().allMatch(heap -> heap.stats().cachedBytes() == 0));
-        });
-  }
-
-  private static Stream<Thread> controlThreads() {
-    return Thread.getAllStackTraces().keySet().stream().filter(t -> t.getName().startsWith("tarn"));
-  }
-
-  @Test
   void trimsWithoutPauseLoseNoByte() throws Exception {
     try (NativeHeap heap = NativeHeap.builder().build()) {
       var slots = new AtomicReferenceArray<Buffer>(500);
-      long end = System.nanoTime() + SECONDS.toNanos(Forked.FULL_SCALE ? 60 : 3);
+      var left = new AtomicLong(Forked.FULL_SCALE ? 10_000_000 : 300_000);
       inParallel(
           5,
           thread -> {
             var random = new SplittableRandom(thread);
-            while (System.nanoTime() < end) {
+            while (left.get() > 0) {
               if (thread == 0) {
                 heap.trim();
                 continue;
               }
+              left.decrementAndGet();
               Buffer buffer =
                   heap.allocateUninitialized(1 + random.nextInt(1 << random.nextInt(20)));
               buffer.fill(0, buffer.size(), fillFor(buffer));
@@ -188,15 +169,8 @@ class NativeHeapTest {
   void manyBusyThreadsKeepTheirStacks() throws Exception {
     int threads = Math.min(24, 12 * Runtime.getRuntime().availableProcessors());
     var takeovers = new ArrayList<Long>();
-    var times = new ArrayList<Long>();
-    try (NativeHeap own = NativeHeap.builder().build()) {
-      var round =
-          new CyclicBarrier(
-              threads,
-              () -> {
-                takeovers.add(own.stats().takeovers());
-                times.add(System.nanoTime());
-              });
+    try (NativeHeap own = new ManualClock().builder().build()) {
+      var round = new CyclicBarrier(threads, () -> takeovers.add(own.stats().takeovers()));
       inParallel(
           threads,
           thread -> {
@@ -213,8 +187,7 @@ class NativeHeapTest {
             LongStream.of(live).forEach(own.raw()::free);
           });
     }
-    // Once the heap has grown, only the control thread's ticks take threads over.
-    long ticks = 1 + (times.getLast() - times.get(4)) / Governor.TICK.toNanos();
-    assertThat(takeovers.getLast() - takeovers.get(4)).isLessThanOrEqualTo(threads * ticks);
+    // Once the heap has grown, only ticks would take threads over.
+    assertThat(takeovers.getLast()).isEqualTo(takeovers.get(4));
   }
 }

@@ -1,19 +1,18 @@
 package dev.tarn;
 
 import static dev.tarn.testing.Proc.MIB;
+import static dev.tarn.testing.Threads.await;
 import static dev.tarn.testing.Threads.inParallel;
 import static dev.tarn.testing.Threads.onAnotherThread;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.tarn.testing.Forked;
+import dev.tarn.testing.ManualClock;
 import dev.tarn.testing.WithHeap;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -69,21 +68,35 @@ class NodeTest extends WithHeap {
 
   @Test
   void anOverwrittenNodeIsFreedWithinASecond() {
-    try (Node head = chain(heap, 10, 8, false)) {
+    var clock = new ManualClock();
+    try (NativeHeap own = clock.builder().build();
+        Node head = chain(own, 10, 8, false)) {
+      clock.advanceSeconds(60);
       head.store(0, null);
-      await().pollInterval(Duration.ofMillis(10)).atMost(1, SECONDS).until(() -> liveNodes() == 1);
+      clock.advanceSeconds(1);
+      assertThat(own.stats().liveNodes()).isOne();
     }
   }
 
   @Test
   void cyclesGoByThemselvesEvenAfterSurvivingACollection() {
-    Node old = chain(heap, 5, 8, true);
-    assertThat(heap.collect().tracedNodes() + heap.stats().collector().tracedNodes()).isPositive();
-    old.close();
+    var clock = new ManualClock();
+    try (NativeHeap own = clock.builder().build()) {
+      Node old = chain(own, 5, 8, true);
+      assertThat(own.collect().tracedNodes()).isEqualTo(5);
+      old.close();
+      chain(own, 5, 8, true).close();
+      clock.advanceSeconds(60); // the wait goes by how long that collection really took
+      assertThat(own.stats().liveNodes()).isZero();
+      assertThat(own.stats().collector().freedNodes()).isEqualTo(10);
+      assertThat(own.stats().collector().commitTime()).isPositive();
+    }
+  }
+
+  @Test
+  void cyclesGoByThemselvesInRealTimeToo() {
     chain(heap, 5, 8, true).close();
-    await().atMost(5, SECONDS).until(() -> liveNodes() == 0);
-    assertThat(heap.stats().collector().freedNodes()).isEqualTo(10);
-    assertThat(heap.stats().collector().commitTime()).isPositive();
+    await().until(() -> liveNodes() == 0);
   }
 
   @Test
@@ -282,7 +295,8 @@ class NodeTest extends WithHeap {
 
   @Test
   void nodesOutliveTheirHeapWhichThenGoesAway() {
-    NativeHeap brief = NativeHeap.builder().build();
+    var clock = new ManualClock();
+    NativeHeap brief = clock.builder().build();
     chain(brief, 3, 8, true).close();
     Node ring = chain(brief, 3, 8, true);
     brief.close();
@@ -292,7 +306,9 @@ class NodeTest extends WithHeap {
         Node next = ring.load(0)) {
       assertThat(next.getLong(0)).isOne();
     }
-    await().atMost(10, SECONDS).until(() -> brief.stats().committedBytes() == 0);
+    clock.advanceSeconds(60);
+    assertThat(brief.stats().committedBytes()).isZero();
+    assertThat(clock.isIdle()).isTrue();
   }
 
   @ParameterizedTest

@@ -1,10 +1,10 @@
 package dev.tarn;
 
 import static dev.tarn.testing.Proc.MIB;
+import static dev.tarn.testing.Threads.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.nio.file.Path;

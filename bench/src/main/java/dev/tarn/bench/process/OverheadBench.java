@@ -19,7 +19,7 @@ public final class OverheadBench {
         "From JVM start to the first ByteBuf",
         Turns.take(3 * rounds, contenders, OverheadBench::millisToFirstBuffer).stream()
             .map(times -> Table.whole(Turns.median(times, each -> each))));
-    Table.head("Live", Stream.of("stats(), ns", "Control thread's CPU when idle, us a second"));
+    Table.head("Live", Stream.of("stats(), ns"));
     for (int gibibytes : List.of(1, 10)) {
       ProcessBuilder jvm =
           Children.jvm(OverheadCase.class, "" + gibibytes, "tarn", "-Dtarn.limit=12g");

@@ -4,19 +4,14 @@ import dev.tarn.NativeHeap;
 import dev.tarn.bench.harness.Allocators;
 import dev.tarn.bench.harness.Sizes;
 import dev.tarn.bench.report.Table;
-import java.lang.management.ManagementFactory;
-import java.time.Duration;
 
 /** Takes "start" or a number of GiB to hold, and prints its figures one to a line. */
 final class OverheadCase {
-  /** Four ticks of the control thread. */
-  private static final Duration IDLE = Duration.ofSeconds(12);
-
   private static final int CALLS = 500_000;
 
   private OverheadCase() {}
 
-  public static void main(String[] args) throws InterruptedException {
+  public static void main(String[] args) {
     if (args[0].equals("start")) {
       Allocators.named(args[1]).directBuffer(300).writeByte(1).release();
       System.out.println(System.currentTimeMillis());
@@ -29,10 +24,6 @@ final class OverheadCase {
     }
     nanosForStats(heap); // warms up
     System.out.println(Table.whole(nanosForStats(heap)));
-    Thread.sleep(IDLE);
-    long before = controlThreadNanos();
-    Thread.sleep(IDLE);
-    System.out.println(Table.whole((controlThreadNanos() - before) / 1e3 / IDLE.toSeconds()));
   }
 
   private static double nanosForStats(NativeHeap heap) {
@@ -43,14 +34,5 @@ final class OverheadCase {
       }
     }
     return (double) (System.nanoTime() - start) / CALLS;
-  }
-
-  private static long controlThreadNanos() {
-    Thread control =
-        Thread.getAllStackTraces().keySet().stream()
-            .filter(thread -> thread.getName().equals("tarn-control"))
-            .findFirst()
-            .orElseThrow();
-    return ManagementFactory.getThreadMXBean().getThreadCpuTime(control.threadId());
   }
 }

@@ -24,6 +24,11 @@ public final class TarnAllocationManagerFactory implements AllocationManager.Fac
 
   private final BlockAllocator raw;
 
+  /**
+   * Makes a factory on one heap.
+   *
+   * @param heap it stays the caller's to close
+   */
   public TarnAllocationManagerFactory(NativeHeap heap) {
     raw = heap.raw();
   }

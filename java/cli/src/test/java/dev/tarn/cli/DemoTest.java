@@ -1,8 +1,8 @@
 package dev.tarn.cli;
 
 import static dev.tarn.testing.Proc.MIB;
+import static dev.tarn.testing.Threads.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tarn.netty.TarnByteBufAllocator;

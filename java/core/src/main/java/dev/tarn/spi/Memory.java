@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 /**
  * The bytes of blocks, by address. The caller checks the bounds: an address outside every block can
  * crash the JVM. A heap never unmaps a block's range, so an access that races with its free cannot.
+ * None of these methods holds up a safepoint, however long it runs.
  */
 public final class Memory {
   /** The whole address space, with global scope. A negative address is out of its bounds. */
@@ -31,7 +32,51 @@ public final class Memory {
    * @param length in bytes
    */
   public static void copy(long from, long to, long length) {
-    Bytes.copy(from, to, length);
+    Bytes.copy(ALL, from, ALL, to, length);
+  }
+
+  /**
+   * Copies from a block to an array.
+   *
+   * @param from the source's address
+   * @param target the array
+   * @param offset in the array
+   * @param length in bytes
+   */
+  public static void copy(long from, byte[] target, int offset, int length) {
+    Bytes.copy(from, target, offset, length);
+  }
+
+  /**
+   * Copies from an array to a block.
+   *
+   * @param source the array
+   * @param offset in the array
+   * @param to the target's address
+   * @param length in bytes
+   */
+  public static void copy(byte[] source, int offset, long to, int length) {
+    Bytes.copy(source, offset, to, length);
+  }
+
+  /**
+   * Fills a segment from a block.
+   *
+   * @param from the source's address
+   * @param target any segment
+   */
+  public static void copy(long from, MemorySegment target) {
+    Bytes.copy(ALL, from, target, 0, target.byteSize());
+  }
+
+  /**
+   * Copies a whole segment to a block.
+   *
+   * @param source any segment
+   * @param to the target's address
+   */
+  public static void copy(MemorySegment source, long to) {
+    Bytes.copy(source, 0, ALL, to, source.byteSize());
   }
 
   /**

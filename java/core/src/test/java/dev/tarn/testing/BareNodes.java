@@ -11,7 +11,8 @@ import dev.tarn.internal.counts.Slots;
 public final class BareNodes implements AutoCloseable {
   public final NativeHeap payloads = NativeHeap.builder().build();
   public final NativeHeap headers = NativeHeap.builder().build();
-  public final Counts counts = new Counts(new Raw(payloads.raw()), new Raw(headers.raw()));
+  public final Counts counts =
+      new Counts(new Raw(payloads.raw()), new Raw(headers.raw()), () -> {});
   public final Edges edges = new Edges(counts);
 
   /** A held node with two slots. */

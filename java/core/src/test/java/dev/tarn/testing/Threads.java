@@ -5,6 +5,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 
 /** Runs test code on other threads, and passes its failures on. */
 public final class Threads {
@@ -13,6 +15,11 @@ public final class Threads {
   }
 
   private Threads() {}
+
+  /** Waits for a condition with no deadline of its own: every test has a timeout. */
+  public static ConditionFactory await() {
+    return Awaitility.await().forever();
+  }
 
   /** Starts {@code count} platform threads at the same moment, and waits for them all. */
   public static void inParallel(int count, Task task) throws Exception {

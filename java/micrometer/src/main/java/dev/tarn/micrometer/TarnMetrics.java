@@ -28,6 +28,11 @@ public final class TarnMetrics implements MeterBinder, AutoCloseable {
   private final NativeHeap heap;
   private final Queue<Runnable> removals = new ConcurrentLinkedQueue<>();
 
+  /**
+   * Makes the meters, to be bound to any number of registries.
+   *
+   * @param heap whose figures they read
+   */
   public TarnMetrics(NativeHeap heap) {
     this.heap = heap;
   }

@@ -1,7 +1,6 @@
 package dev.tarn.netty;
 
 import static dev.tarn.spi.Memory.ALL;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tarn.spi.Memory;
 import io.netty.buffer.ByteBuf;
@@ -38,6 +37,9 @@ final class TarnByteBuf extends BulkByteBuf {
     this.origin = origin;
     this.capacity = capacity;
   }
+
+  /** Runs the class's initializers now. The first buffer may be made deep in a call stack. */
+  static void initialize() {}
 
   @Override
   void deallocate() {
@@ -120,14 +122,14 @@ final class TarnByteBuf extends BulkByteBuf {
   @Override
   public ByteBuf getBytes(int index, byte[] dst, int dstIndex, int length) {
     checkDstIndex(index, length, dstIndex, dst.length);
-    MemorySegment.copy(ALL, JAVA_BYTE, address + index, dst, dstIndex, length);
+    Memory.copy(address + index, dst, dstIndex, length);
     return this;
   }
 
   @Override
   public ByteBuf setBytes(int index, byte[] src, int srcIndex, int length) {
     checkSrcIndex(index, length, srcIndex, src.length);
-    MemorySegment.copy(src, srcIndex, ALL, JAVA_BYTE, address + index, length);
+    Memory.copy(src, srcIndex, address + index, length);
     return this;
   }
 
@@ -137,7 +139,7 @@ final class TarnByteBuf extends BulkByteBuf {
     if (dst.isReadOnly()) {
       throw new ReadOnlyBufferException();
     }
-    MemorySegment.copy(ALL, address + index, MemorySegment.ofBuffer(dst), 0, dst.remaining());
+    Memory.copy(address + index, MemorySegment.ofBuffer(dst));
     dst.position(dst.limit());
     return this;
   }
@@ -145,7 +147,7 @@ final class TarnByteBuf extends BulkByteBuf {
   @Override
   public ByteBuf setBytes(int index, ByteBuffer src) {
     checkIndex(index, src.remaining());
-    MemorySegment.copy(MemorySegment.ofBuffer(src), 0, ALL, address + index, src.remaining());
+    Memory.copy(MemorySegment.ofBuffer(src), address + index);
     src.position(src.limit());
     return this;
   }

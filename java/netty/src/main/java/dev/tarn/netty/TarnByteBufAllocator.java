@@ -41,12 +41,17 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
     this(NativeHeap.shared());
   }
 
-  /** An allocator on {@code heap}, which stays the caller's to close. */
+  /**
+   * An allocator on a heap of your own.
+   *
+   * @param heap it stays the caller's to close
+   */
   public TarnByteBufAllocator(NativeHeap heap) {
     super(true);
     this.heap = heap;
     raw = heap.raw();
     unwatched = new Origin(this, raw, null);
+    TarnByteBuf.initialize();
   }
 
   private static PooledByteBufAllocator newArrayPool() {
@@ -61,6 +66,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
         PooledByteBufAllocator.defaultUseCacheForAllThreads());
   }
 
+  /** {@return the heap of its direct buffers} */
   public NativeHeap heap() {
     return heap;
   }
@@ -136,12 +142,12 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
     return metric;
   }
 
-  /** The bytes that the heap's live blocks take. */
+  /** {@return the bytes that the heap's live blocks take} */
   public long pinnedDirectMemory() {
     return heap.stats().liveBytes();
   }
 
-  /** The bytes that this allocator's live heap buffers take. */
+  /** {@return the bytes that this allocator's live heap buffers take} */
   public long pinnedHeapMemory() {
     return arrays.pinnedHeapMemory();
   }

@@ -1,17 +1,20 @@
 package dev.tarn.netty;
 
 import static dev.tarn.testing.Proc.MIB;
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static dev.tarn.testing.Threads.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.tarn.LeakTracking;
 import dev.tarn.NativeHeap;
 import dev.tarn.testing.Forked;
+import dev.tarn.testing.ManualClock;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.lang.foreign.Arena;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.ReferenceQueue;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -27,6 +30,16 @@ class LeakTest {
 
   private static void forgetsToClose(NativeHeap heap) {
     heap.allocate(64).setLong(0, 1);
+  }
+
+  /** One thread enqueues references, a collection's worth at a time, so the second follows all. */
+  private static void awaitCollection() {
+    for (int round = 0; round < 2; round++) {
+      var queue = new ReferenceQueue<Object>();
+      var marker = new PhantomReference<>(new Object(), queue);
+      System.gc();
+      await().until(() -> marker.equals(queue.poll()));
+    }
   }
 
   @Test // scenario 10
@@ -57,9 +70,8 @@ class LeakTest {
       assertThatThrownBy(() -> allocator.directBuffer(2 << 20))
           .isInstanceOf(OutOfMemoryError.class);
       forgetsToRelease(allocator);
-      System.gc();
-      await().until(() -> heap.stats().leaks() > 0);
-      await().during(1, SECONDS).until(() -> heap.stats().leaks() == 1);
+      awaitCollection();
+      assertThat(heap.stats().leaks()).isOne();
     }
   }
 
@@ -88,8 +100,9 @@ class LeakTest {
     String log =
         Forked.run(
             () -> {
-              NativeHeap heap = NativeHeap.shared();
-              ByteBufAllocator allocator = TarnByteBufAllocator.DEFAULT;
+              var clock = new ManualClock();
+              NativeHeap heap = clock.builder().name("busy").build();
+              ByteBufAllocator allocator = new TarnByteBufAllocator(heap);
               // 1,000 requests a second, of which the leak is never the first allocation.
               for (int request = 1; heap.stats().leaks() == 0; request++) {
                 assertThat(request).isLessThan(60_000);
@@ -98,14 +111,14 @@ class LeakTest {
                 }
                 if (request % 100 == 0) {
                   forgetsToRelease(allocator);
-                  Thread.sleep(100);
+                  clock.advance(Duration.ofMillis(100));
                 }
                 if (request % 1000 == 0) {
                   System.gc();
                 }
               }
             });
-    assertThat(log).contains("LEAK in heap 'shared'", "ByteBuf", "LeakTest.forgetsToRelease");
+    assertThat(log).contains("LEAK in heap 'busy'", "ByteBuf", "LeakTest.forgetsToRelease");
   }
 
   @ParameterizedTest
@@ -120,22 +133,21 @@ class LeakTest {
     String log =
         Forked.run(
             () -> {
-              NativeHeap heap = NativeHeap.shared();
+              var clock = new ManualClock();
+              NativeHeap heap = clock.builder().build();
+              var allocator = new TarnByteBufAllocator(heap);
               for (int i = 0; i < 5000; i++) {
-                forgetsToRelease(TarnByteBufAllocator.DEFAULT);
+                forgetsToRelease(allocator);
               }
-              Thread.sleep(300); // the sampler's next batch
+              clock.advance(Duration.ofMillis(300)); // the sampler's next batch
               for (int i = 0; i < 1000; i++) {
                 forgetsToClose(heap);
               }
-              System.gc();
-              await().atMost(20, SECONDS).until(() -> heap.stats().leaks() > 0);
+              awaitCollection();
               for (int i = 0; i < 5000; i++) {
-                TarnByteBufAllocator.DEFAULT
-                    .directBuffer(64)
-                    .release(); // Netty reports as it allocates
+                allocator.directBuffer(64).release(); // Netty reports as it allocates
               }
-              Thread.sleep(3500); // one more report of Tarn's
+              clock.advanceSeconds(3);
               assertThat(heap.stats().liveBlocks()).isEqualTo(6000); // a report frees nothing
             },
             "-Dio.netty.leakDetection.level=" + level);

@@ -2,23 +2,23 @@ package dev.tarn.netty;
 
 import static dev.tarn.testing.Proc.MIB;
 import static dev.tarn.testing.Threads.inParallel;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
-import static org.awaitility.Awaitility.await;
 
 import dev.tarn.NativeHeap;
 import dev.tarn.testing.Forked;
+import dev.tarn.testing.ManualClock;
 import dev.tarn.testing.Proc;
-import dev.tarn.testing.Threads;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.concurrent.DefaultEventExecutorGroup;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -30,14 +30,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** RSS under default settings, each in a JVM of its own. The numbers are docs/scenarios.md's. */
 @Execution(ExecutionMode.CONCURRENT)
 class MemoryScenariosTest {
-  /** The shared heap, and what it adds to the RSS of the idle JVM. */
+  /** A heap in simulated time, and what it adds to the RSS of the idle JVM. */
   private static final class Subject {
-    final NativeHeap heap = NativeHeap.shared();
+    final ManualClock clock = new ManualClock();
+    final NativeHeap heap = clock.builder().build();
+    final TarnByteBufAllocator allocator = new TarnByteBufAllocator(heap);
     final long idleRss;
 
     Subject() {
       written(1).release();
-      await().untilAsserted(() -> assertThat(Proc.rss()).isPositive()); // loads the test's classes
+      assertThat(Proc.rss()).isPositive(); // loads the test's classes
       idleRss = Proc.rss();
     }
 
@@ -45,21 +47,22 @@ class MemoryScenariosTest {
       return Proc.rss() - idleRss;
     }
 
-    void awaitRssBelow(long bytes) {
-      await().atMost(10, SECONDS).untilAsserted(() -> assertThat(rss()).isLessThan(bytes));
+    void assertRssInTenSecondsIsBelow(long bytes) {
+      clock.advanceSeconds(10);
+      assertThat(rss()).isLessThan(bytes);
     }
-  }
 
-  private static ByteBuf written(int size) {
-    return TarnByteBufAllocator.DEFAULT.directBuffer(size).writeZero(size);
-  }
-
-  private static List<ByteBuf> fill(long bytes, IntSupplier sizes) {
-    var buffers = new ArrayList<ByteBuf>();
-    for (long left = bytes; left > 0; left -= buffers.getLast().capacity()) {
-      buffers.add(written(sizes.getAsInt()));
+    ByteBuf written(int size) {
+      return allocator.directBuffer(size).writeZero(size);
     }
-    return buffers;
+
+    List<ByteBuf> fill(long bytes, IntSupplier sizes) {
+      var buffers = new ArrayList<ByteBuf>();
+      for (long left = bytes; left > 0; left -= buffers.getLast().capacity()) {
+        buffers.add(written(sizes.getAsInt()));
+      }
+      return buffers;
+    }
   }
 
   /** Releases all but a random 2%, and returns the bytes kept. */
@@ -80,7 +83,9 @@ class MemoryScenariosTest {
           var random = new Random(1);
           var fills =
               Stream.generate(
-                      () -> loops.submit(() -> fill(256 * MIB, () -> random.nextInt(1024, 65_536))))
+                      () ->
+                          loops.submit(
+                              () -> subject.fill(256 * MIB, () -> random.nextInt(1024, 65_536))))
                   .limit(4)
                   .toList();
           for (var each : fills) {
@@ -99,7 +104,7 @@ class MemoryScenariosTest {
             assertThat(subject.heap.trim()).isGreaterThan(900 * MIB);
             assertThat(subject.rss()).isLessThan(48 * MIB);
           }
-          subject.awaitRssBelow(48 * MIB);
+          subject.assertRssInTenSecondsIsBelow(48 * MIB);
         });
   }
 
@@ -111,9 +116,10 @@ class MemoryScenariosTest {
           var random = new Random(3);
           long live =
               releaseMost(
-                  fill(1024 * MIB, () -> (int) (1024 * Math.pow(1024, random.nextDouble()))),
+                  subject.fill(
+                      1024 * MIB, () -> (int) (1024 * Math.pow(1024, random.nextDouble()))),
                   random);
-          subject.awaitRssBelow(2 * live + 32 * MIB);
+          subject.assertRssInTenSecondsIsBelow(2 * live + 32 * MIB);
         });
   }
 
@@ -126,11 +132,11 @@ class MemoryScenariosTest {
           long live = 0;
           for (int least = 1024; least <= 256 * 1024; least *= 4) {
             int band = least;
-            List<ByteBuf> buffers = fill(400 * MIB, () -> random.nextInt(band, 4 * band));
+            List<ByteBuf> buffers = subject.fill(400 * MIB, () -> random.nextInt(band, 4 * band));
             assertThat(subject.rss()).isLessThan(700 * MIB);
             live += releaseMost(buffers, random);
           }
-          subject.awaitRssBelow(2 * live + 32 * MIB);
+          subject.assertRssInTenSecondsIsBelow(2 * live + 32 * MIB);
         });
   }
 
@@ -138,13 +144,14 @@ class MemoryScenariosTest {
   void aPulsingLoadKeepsItsPages() throws Exception {
     Forked.run(
         () -> {
+          var subject = new Subject();
           var random = new Random(5);
           long faults = 0;
           for (int pulse = 0; pulse < 10; pulse++) {
             long before = Proc.pageFaults();
-            fill(256 * MIB, () -> random.nextInt(1024, 65_536)).forEach(ByteBuf::release);
+            subject.fill(256 * MIB, () -> random.nextInt(1024, 65_536)).forEach(ByteBuf::release);
             faults += pulse >= 2 ? Proc.pageFaults() - before : 0;
-            Thread.sleep(800);
+            subject.clock.advanceSeconds(1);
           }
           // Eight pulses that each faulted their pages in would come to 8 x 65,536.
           assertThat(faults).isLessThan(65_536 / 2);
@@ -155,7 +162,8 @@ class MemoryScenariosTest {
   void theCommittedGaugeFollowsRssThroughBurstAndIdle() throws Exception {
     Forked.run(
         () -> {
-          NativeHeap heap = NativeHeap.shared();
+          var subject = new Subject();
+          NativeHeap heap = subject.heap;
           long others = Proc.rssWithoutHugePages();
           Runnable compare =
               () -> {
@@ -166,13 +174,15 @@ class MemoryScenariosTest {
           var random = new Random(6);
           var buffers = new ArrayList<ByteBuf>();
           for (int step = 0; step < 8; step++) {
-            buffers.addAll(fill(64 * MIB, () -> (int) Math.pow(2, random.nextDouble(4, 21))));
+            buffers.addAll(
+                subject.fill(64 * MIB, () -> (int) Math.pow(2, random.nextDouble(4, 21))));
             compare.run();
           }
           releaseMost(buffers, random);
           compare.run();
-          await().atMost(10, SECONDS).until(() -> heap.stats().committedBytes() < 40 * MIB);
-          await().atMost(1, SECONDS).untilAsserted(compare::run); // that purge may be under way
+          subject.clock.advanceSeconds(10);
+          assertThat(heap.stats().committedBytes()).isLessThan(40 * MIB);
+          compare.run();
         });
   }
 
@@ -181,41 +191,40 @@ class MemoryScenariosTest {
     Forked.run(
         () -> {
           var subject = new Subject();
-          int period = Forked.FULL_SCALE ? 600 : 60; // samples in a fifth of the run
-          var done = new AtomicBoolean();
-          var churn =
-              Threads.start(
-                  () -> {
-                    inParallel(
-                        8,
-                        thread -> {
-                          var random = new Random(thread);
-                          var held = new ArrayList<ByteBuf>();
-                          long live = 0;
-                          while (!done.get()) {
-                            held.add(written(random.nextInt(64 * 1024, 5 << 20)));
-                            for (live += held.getLast().capacity(); live > 32 * MIB; ) {
-                              ByteBuf victim = held.remove(random.nextInt(held.size()));
-                              live -= victim.capacity();
-                              victim.release();
-                            }
-                          }
-                        });
-                    return null;
-                  });
+          int period = Forked.FULL_SCALE ? 600 : 30; // samples in a fifth of the run
           double[] rss = new double[5];
-          double committed = 0;
-          for (int sample = 0; sample < 5 * period; sample++) {
-            Thread.sleep(100);
-            rss[sample / period] += (double) subject.rss() / period;
-            committed +=
-                sample < 4 * period ? 0 : (double) subject.heap.stats().committedBytes() / period;
-          }
-          done.set(true);
-          Threads.join(churn);
-          System.out.println("RSS " + Arrays.toString(rss) + ", committed " + committed);
+          double[] committed = new double[5];
+          var samples = new AtomicInteger();
+          var sample =
+              new CyclicBarrier(
+                  8,
+                  () -> {
+                    int fifth = samples.getAndIncrement() / period;
+                    rss[fifth] += (double) subject.rss() / period;
+                    committed[fifth] += (double) subject.heap.stats().committedBytes() / period;
+                    subject.clock.advance(Duration.ofMillis(300_000 / (5 * period)));
+                  });
+          inParallel(
+              8,
+              thread -> {
+                var random = new Random(thread);
+                var held = new ArrayList<ByteBuf>();
+                long live = 0;
+                for (int step = 1; step <= 5 * period * 20; step++) {
+                  held.add(subject.written(random.nextInt(64 * 1024, 5 << 20)));
+                  for (live += held.getLast().capacity(); live > 32 * MIB; ) {
+                    ByteBuf victim = held.remove(random.nextInt(held.size()));
+                    live -= victim.capacity();
+                    victim.release();
+                  }
+                  if (step % 20 == 0) {
+                    sample.await();
+                  }
+                }
+              });
+          System.out.println("RSS " + Arrays.toString(rss) + ", committed " + committed[4]);
           assertThat(rss[4] / rss[1]).isBetween(0.95, 1.05);
-          assertThat(committed / rss[4]).isBetween(0.9, 1.1);
+          assertThat(committed[4] / rss[4]).isBetween(0.9, 1.1);
         });
   }
 
@@ -225,10 +234,10 @@ class MemoryScenariosTest {
         () -> {
           var subject = new Subject();
           for (int size : List.of(1 << 20, (4 << 20) + 1, 32 << 20)) {
-            written(size).release();
+            subject.written(size).release();
             long faults = Proc.pageFaults();
             for (int round = 0; round < 10_000; round++) {
-              ByteBuf buffer = TarnByteBufAllocator.DEFAULT.directBuffer(size);
+              ByteBuf buffer = subject.allocator.directBuffer(size);
               for (int offset = round % 16 * 4096; offset < size; offset += 16 * 4096) {
                 buffer.setByte(offset, 1);
               }
@@ -237,8 +246,8 @@ class MemoryScenariosTest {
             // A purge is the only system call that reuse could make, and it would show as faults.
             assertThat(Proc.pageFaults() - faults).isLessThan(1000);
           }
-          await().atMost(10, SECONDS).until(() -> subject.heap.stats().cachedBytes() == 0);
-          subject.awaitRssBelow(30 * MIB);
+          subject.assertRssInTenSecondsIsBelow(30 * MIB);
+          assertThat(subject.heap.stats().cachedBytes()).isZero();
         });
   }
 }

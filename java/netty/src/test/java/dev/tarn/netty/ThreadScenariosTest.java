@@ -2,13 +2,11 @@ package dev.tarn.netty;
 
 import static dev.tarn.testing.Proc.MIB;
 import static dev.tarn.testing.Threads.inParallel;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tarn.testing.Forked;
 import dev.tarn.testing.Threads;
-import dev.tarn.testing.WithHeap;
+import dev.tarn.testing.WithSimulatedTime;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +24,7 @@ import jdk.jfr.consumer.RecordingStream;
 import org.junit.jupiter.api.Test;
 
 /** Many threads, and buffers that cross them. The numbers are those of docs/scenarios.md. */
-class ThreadScenariosTest extends WithHeap {
+class ThreadScenariosTest extends WithSimulatedTime {
   private final TarnByteBufAllocator allocator = new TarnByteBufAllocator(heap);
   private final AtomicLong peak = new AtomicLong();
 
@@ -61,8 +59,8 @@ class ThreadScenariosTest extends WithHeap {
   }
 
   @Test // 7
-  void parkedThreadsKeepNextToNothing() throws Exception {
-    var parked = new CountDownLatch(2000);
+  void sleepingThreadsKeepNothing() throws Exception {
+    var asleep = new CountDownLatch(2000);
     var wake = new CountDownLatch(1);
     try {
       for (int i = 0; i < 2000; i++) {
@@ -73,13 +71,14 @@ class ThreadScenariosTest extends WithHeap {
                       .mapToObj(size -> written((int) (64 * Math.pow(1.44, size))))
                       .toList()
                       .forEach(ByteBuf::release);
-                  parked.countDown();
+                  asleep.countDown();
                   wake.await();
                   return null;
                 });
       }
-      assertThat(parked.await(60, SECONDS)).isTrue();
-      await().atMost(10, SECONDS).until(() -> heap.stats().committedBytes() < 32 * MIB);
+      asleep.await();
+      clock.advanceSeconds(10);
+      assertThat(heap.stats().committedBytes()).isZero();
     } finally {
       wake.countDown();
     }
@@ -157,7 +156,8 @@ class ThreadScenariosTest extends WithHeap {
           .get();
       Threads.join(consumer);
       assertThat(peak.get()).isLessThan(24 * MIB);
-      await().atMost(10, SECONDS).until(() -> heap.stats().cachedBytes() == 0);
+      clock.advanceSeconds(10);
+      assertThat(heap.stats().cachedBytes()).isZero();
     }
   }
 }

@@ -1,10 +1,10 @@
 package dev.tarn.netty;
 
+import static dev.tarn.testing.Threads.await;
 import static dev.tarn.testing.Threads.inParallel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tarn.netty.testing.Echo;
 import dev.tarn.netty.testing.Tls;

@@ -29,6 +29,9 @@ import reactor.netty.http.client.HttpClient;
 @ConditionalOnBooleanProperty(name = "tarn.enabled", matchIfMissing = true)
 @Conditional(TarnAutoConfiguration.Available.class)
 public final class TarnAutoConfiguration {
+  /** For Spring Boot. */
+  public TarnAutoConfiguration() {}
+
   @Bean
   @ConditionalOnMissingBean
   NativeHeap tarnHeap() {

@@ -1,8 +1,8 @@
 package dev.tarn.spring;
 
+import static dev.tarn.testing.Threads.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tarn.NativeHeap;
 import dev.tarn.netty.TarnByteBufAllocator;

@@ -13,7 +13,7 @@ final class Shelf implements AutoCloseable {
     places = new AtomicReferenceArray<>(size);
   }
 
-  void put(Held held, RandomGenerator random) {
+  void put(@Nullable Held held, RandomGenerator random) {
     replace(random.nextInt(places.length()), held);
   }
 

@@ -22,21 +22,22 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stress run. Each of its lanes starts one short-lived thread after another, platform or
+ * One stress run. Each of its workers starts one short-lived thread after another, platform or
  * virtual, on a heap that they all share; some of those threads use a small heap of their own
- * instead, which runs into its limit and closes with blocks still live. One more thread trims and
- * collects.
+ * instead, which runs into its limit and closes with blocks still live, or the {@link Adversity}.
+ * One more thread trims and collects.
  */
 public final class Stress {
   private static final long MIB = 1 << 20;
   private static final Duration STUCK = Duration.ofMinutes(2);
 
-  private final int lanes;
+  private final int workers;
   private final SplittableRandom seeds;
   private final PrintWriter out;
   private final Blocks blocks;
   private final Graph graph;
   private final Shelf shared = new Shelf(16_384);
+  private final Adversity adversity;
 
   private final LongAdder operations = new LongAdder();
   private final LongAdder limitFailures = new LongAdder();
@@ -45,21 +46,22 @@ public final class Stress {
   private final AtomicReference<@Nullable Throwable> fault = new AtomicReference<>();
   private final CountDownLatch stop = new CountDownLatch(1);
 
-  public Stress(int lanes, long seed, PrintWriter out) {
-    this.lanes = lanes;
+  public Stress(int workers, long seed, PrintWriter out) {
+    this.workers = workers;
     this.out = out;
     seeds = new SplittableRandom(seed);
     blocks =
-        new Blocks(NativeHeap.builder().name("stress").limit((256 + 8L * lanes) * MIB).build());
+        new Blocks(NativeHeap.builder().name("stress").limit((256 + 8L * workers) * MIB).build());
     graph = new Graph(blocks.heap);
+    adversity = new Adversity();
   }
 
   /** Returns the first fault, or null. */
   public @Nullable Throwable run(Duration duration) throws InterruptedException {
     List<Thread> running = new ArrayList<>();
-    for (int lane = 0; lane < lanes; lane++) {
+    for (int worker = 0; worker < workers; worker++) {
       SplittableRandom random = seeds.split();
-      running.add(start(Thread.ofPlatform().daemon(), () -> runLane(random)));
+      running.add(start(Thread.ofPlatform().daemon(), () -> runWorker(random)));
     }
     running.add(start(Thread.ofPlatform().daemon(), () -> trimAndCollect(seeds)));
     showProgress(duration);
@@ -91,13 +93,15 @@ public final class Stress {
         });
   }
 
-  private void runLane(SplittableRandom random) throws InterruptedException {
+  private void runWorker(SplittableRandom random) throws InterruptedException {
     while (stop.getCount() > 0) {
       int steps = random.nextInt(1 << random.nextInt(6, 17));
       Work work =
-          random.nextInt(16) == 0
-              ? () -> useOwnHeap(random, steps / 8)
-              : () -> useSharedHeap(random, steps);
+          switch (random.nextInt(16)) {
+            case 0 -> () -> useOwnHeap(random, steps / 8);
+            case 1, 2 -> () -> operations.add(adversity.endure(random, steps / 16));
+            default -> () -> useSharedHeap(random, steps);
+          };
       start(random.nextInt(4) == 0 ? Thread.ofVirtual() : Thread.ofPlatform(), work).join();
       threads.increment();
     }
@@ -145,6 +149,7 @@ public final class Stress {
 
   private void trimAndCollect(SplittableRandom random) throws InterruptedException {
     while (!stop.await(random.nextInt(100), TimeUnit.MILLISECONDS)) {
+      adversity.renewIfWorn();
       blocks.heap.collect();
       if (random.nextInt(4) == 0) {
         blocks.heap.trim();
@@ -172,6 +177,7 @@ public final class Stress {
   }
 
   private void finish() {
+    adversity.close();
     NativeHeap heap = blocks.heap;
     heap.validate();
     shared.close();
@@ -183,16 +189,17 @@ public final class Stress {
     print(
         "No fault in %,d operations on %,d threads and %,d heaps. The heap validates, with 0 live"
             + " blocks.%nCaused: %,d adoptions, %,d takeovers, %,d purges, %,d limit failures, %,d"
-            + " spared components, %,d nodes collected",
+            + " spared components, %,d nodes collected, %,d injected errors",
         operations.sum(),
         threads.sum(),
         heaps.sum() + 1,
         stats.adoptions(),
         stats.takeovers(),
         stats.purges(),
-        limitFailures.sum(),
+        limitFailures.sum() + adversity.refusals(),
         stats.collector().sparedComponents(),
-        stats.collector().freedNodes());
+        stats.collector().freedNodes(),
+        adversity.errors());
   }
 
   @SuppressWarnings("AnnotateFormatMethod")

@@ -2,7 +2,7 @@ package dev.tarn.internal.counts;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayDeque;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +23,13 @@ public final class AddressQueue {
   private final AtomicReferenceArray<@Nullable Segment> newest =
       new AtomicReferenceArray<>(STRIPES * STRIDE);
 
+  private final Runnable onWork;
+
+  /** {@code onWork} runs at least whenever the queue stops being empty. */
+  public AddressQueue(Runnable onWork) {
+    this.onWork = onWork;
+  }
+
   /** Cells fill in order, and one that is filled or sealed never changes. */
   private static final class Segment {
     final long[] cells = new long[CELLS];
@@ -31,6 +38,9 @@ public final class AddressQueue {
 
     /** Benign race: every value that it ever had is at most the first empty cell's index. */
     int hint = 1;
+
+    /** In a batch, the newest segment of the next stripe. */
+    @Nullable Segment nextChain;
 
     Segment(long first, @Nullable Segment before) {
       cells[0] = first;
@@ -43,14 +53,28 @@ public final class AddressQueue {
     return (int) Thread.currentThread().threadId() & (STRIPES - 1);
   }
 
-  public void add(long address) {
+  /** Returns false if the Java heap is full. If it throws, it has not added the address either. */
+  public boolean offer(long address) {
     int stripe = ownStripe() * STRIDE;
     while (true) {
       Segment segment = newest.get(stripe);
       // A sealed segment is detached, so appending to it fails.
-      if ((segment != null && tryAdd(segment, address))
-          || newest.compareAndSet(stripe, segment, new Segment(address, segment))) {
-        return;
+      if (segment != null && tryAdd(segment, address)) {
+        return true;
+      }
+      Segment fresh;
+      try {
+        fresh = new Segment(address, segment);
+      } catch (OutOfMemoryError _) {
+        return false;
+      }
+      if (newest.compareAndSet(stripe, segment, fresh)) {
+        try {
+          onWork.run();
+        } catch (VirtualMachineError _) {
+          // The address waits for the next collection.
+        }
+        return true;
       }
     }
   }
@@ -84,7 +108,8 @@ public final class AddressQueue {
     Segment segment =
         newest.get(stripe * STRIDE) == null ? null : newest.getAndSet(stripe * STRIDE, null);
     if (segment != null) {
-      batch.chains.add(segment);
+      segment.nextChain = batch.chains;
+      batch.chains = segment;
     }
   }
 
@@ -96,17 +121,21 @@ public final class AddressQueue {
 
   /** Addresses that one thread has taken. */
   public static final class Batch {
-    private final ArrayDeque<Segment> chains = new ArrayDeque<>();
+    private @Nullable Segment chains;
     private @Nullable Segment segment;
     private int cell;
 
     public boolean isEmpty() {
-      return segment == null && chains.isEmpty();
+      return segment == null && chains == null;
     }
 
     /** Returns 0 after the last. */
     public long next() {
-      while (segment != null || (segment = chains.poll()) != null) {
+      while (segment != null || chains != null) {
+        if (segment == null) {
+          segment = Objects.requireNonNull(chains);
+          chains = segment.nextChain;
+        }
         long address = cell < CELLS ? readOrSeal(segment.cells, cell++) : EMPTY;
         if (address != EMPTY) {
           return address;

@@ -13,13 +13,21 @@ public final class Counts {
   private final Blocks payloads;
   private final Blocks headers;
   private final Verdicts verdicts = new Verdicts();
-  private final AddressQueue candidates = new AddressQueue();
-  private final AddressQueue deferred = new AddressQueue();
+  private final AddressQueue candidates;
+  private final AddressQueue deferred;
   private final LongAdder otherBlocks = new LongAdder();
   private final Blocks segments = new Segments();
 
-  /** The two come from different address ranges; see {@link Word}. */
-  public Counts(Blocks payloads, Blocks headers) {
+  /** Whether a node may be flagged as a candidate and be in no queue. The collector clears it. */
+  public volatile boolean candidatesLost;
+
+  /**
+   * Payloads and headers come from different address ranges; see {@link Word}. {@code onWork} runs
+   * when there comes to be work for the collector.
+   */
+  public Counts(Blocks payloads, Blocks headers, Runnable onWork) {
+    candidates = new AddressQueue(onWork);
+    deferred = new AddressQueue(onWork);
     this.payloads = payloads;
     this.headers = headers;
   }
@@ -31,6 +39,17 @@ public final class Counts {
   /** Guesses: a candidate may die, and its header be reused, while its address waits here. */
   public AddressQueue candidates() {
     return candidates;
+  }
+
+  public boolean hasWork() {
+    return candidatesLost || candidates.size() > 0 || deferred.size() > 0;
+  }
+
+  /** Adds a node that is flagged as a candidate, or failing that has the collector look for it. */
+  public void enqueue(AddressQueue queue, long candidate) {
+    if (!queue.offer(candidate)) {
+      candidatesLost = true;
+    }
   }
 
   /** How many live metadata blocks are not live nodes: segments, and headers of the dead. */
@@ -137,8 +156,8 @@ public final class Counts {
 
   /** Gives up a count in bounded time: the last one waits for {@link #releaseDeferred}. */
   public void releaseLater(long node) {
-    if (!releaseUnlessLast(node)) {
-      deferred.add(node);
+    if (!releaseUnlessLast(node) && !deferred.offer(node)) {
+      release(node); // late rather than never, while the Java heap is full
     }
   }
 
@@ -159,7 +178,11 @@ public final class Counts {
       long candidacy = Word.has(word, Word.HAS_SLOTS) ? Word.CANDIDATE & ~word : 0;
       if (Header.replaceWord(node, word, ((word - 1) & ~Word.WATCHED) | candidacy)) {
         if (candidacy != 0) {
-          candidates.add(node);
+          try {
+            enqueue(candidates, node);
+          } catch (StackOverflowError _) {
+            candidatesLost = true;
+          }
         }
         return true;
       }

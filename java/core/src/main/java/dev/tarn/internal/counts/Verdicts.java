@@ -26,7 +26,7 @@ public final class Verdicts {
   }
 
   /** Returns false if the lane's current component is dead. Wait-free. */
-  boolean spare(int lane) {
+  public boolean spare(int lane) {
     return words.compareAndExchange(lane * STRIDE, OPEN, SPARED) != DEAD;
   }
 }

@@ -1,9 +1,9 @@
 package dev.tarn.internal.cycles;
 
-import dev.tarn.internal.counts.AddressQueue;
 import dev.tarn.internal.counts.Header;
 import dev.tarn.internal.counts.Slots;
 import dev.tarn.internal.counts.Word;
+import java.util.function.LongConsumer;
 
 /**
  * The first phase: claims what the candidates reach and sorts it into strongly connected
@@ -17,17 +17,15 @@ final class Capture {
   /** Keeps visit numbers within what a header may hold. */
   private static final int MAX_NODES = (1 << 30) - 1;
 
-  private enum Claim {
-    NEW,
-    OURS,
-    /** Another collection's, or stamped in this epoch. */
-    OFF_LIMITS,
-    GONE
-  }
+  // What became of a guess. They are no enum, whose initializer an error could cut short.
+  private static final int NEW = 0;
+  private static final int OURS = 1;
+  private static final int OFF_LIMITS = 2; // another collection's, or stamped in this epoch
+  private static final int GONE = 3;
 
   private final int lane;
   private final int pruneAt;
-  private final AddressQueue parked;
+  private final LongConsumer postpone;
 
   // The node being scanned, and its notes; they go to its header only when the search leaves it.
   private long current;
@@ -40,10 +38,10 @@ final class Capture {
   private int captured;
   private boolean cut;
 
-  Capture(int lane, int pruneAt, AddressQueue parked) {
+  Capture(int lane, int pruneAt, LongConsumer postpone) {
     this.lane = lane;
     this.pruneAt = pruneAt;
-    this.parked = parked;
+    this.postpone = postpone;
   }
 
   /** Every captured node, component by component. No edge leads to an earlier component. */
@@ -70,9 +68,9 @@ final class Capture {
   void begin(long guess) {
     long word = Header.word(guess);
     if (Word.isOpen(word) && Word.has(word, Word.CANDIDATE)) {
-      Claim claim = claim(guess);
-      if (claim == Claim.OURS || claim == Claim.OFF_LIMITS) {
-        parked.add(guess);
+      int claim = claim(guess);
+      if (claim == OURS || claim == OFF_LIMITS) {
+        postpone.accept(guess);
       }
     }
   }
@@ -94,12 +92,12 @@ final class Capture {
     if (guess == 0) {
       return;
     }
-    Claim claim = claim(guess);
-    if (claim == Claim.OURS) {
+    int claim = claim(guess);
+    if (claim == OURS) {
       noteEdge(guess);
-    } else if (claim != Claim.NEW) {
+    } else if (claim != NEW) {
       link |= Scratch.LEAVES;
-      cut |= claim == Claim.OFF_LIMITS;
+      cut |= claim == OFF_LIMITS;
     }
   }
 
@@ -107,24 +105,24 @@ final class Capture {
    * One CAS pins the node, starts watching it, reads its count and takes its candidacy. Were the
    * candidacy taken later, a release in between would go unregistered.
    */
-  private Claim claim(long guess) {
+  private int claim(long guess) {
     while (true) {
       long word = Header.word(guess);
       if (!Word.isOpen(word)) {
-        return Claim.GONE;
+        return GONE;
       }
       if (Word.lane(word) == lane) {
-        return Claim.OURS;
+        return OURS;
       }
       if (Word.has(word, Word.LANE)
           || Header.get(guess, Header.STAMP) == pruneAt
           || captured == MAX_NODES) {
-        return Claim.OFF_LIMITS;
+        return OFF_LIMITS;
       }
       long claimed = Word.withLane((word | Word.WATCHED) & ~Word.CANDIDATE, lane);
       if (Header.replaceWord(guess, word, claimed)) {
         enter(guess, word);
-        return Claim.NEW;
+        return NEW;
       }
     }
   }
@@ -209,15 +207,5 @@ final class Capture {
     Scratch.setLink(node, flags | Scratch.PLACED, components);
     Header.set(node, Scratch.SEARCH, 0);
     components = node;
-  }
-
-  /** Moves the nodes of an unfinished search to the list, so that the commit unpins them. */
-  void abandon() {
-    while (current != 0) {
-      place(current, link);
-      returnTo(Scratch.next(link));
-    }
-    placeStackDownTo(0);
-    cut = true;
   }
 }

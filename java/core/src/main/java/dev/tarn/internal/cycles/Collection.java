@@ -10,32 +10,24 @@ final class Collection {
   final Capture capture;
   final Judge judge;
   private final Counts counts;
-  private final AddressQueue parked;
+  private final AddressQueue postponed;
   private final int epoch;
 
   /** A full collection ignores stamps. */
-  Collection(Counts counts, AddressQueue parked, int lane, int epoch, boolean full) {
+  Collection(Counts counts, AddressQueue postponed, int lane, int epoch, boolean full) {
     this.counts = counts;
-    this.parked = parked;
+    this.postponed = postponed;
     this.epoch = epoch;
-    capture = new Capture(lane, full ? Capture.NO_PRUNING : epoch, parked);
+    capture =
+        new Capture(
+            lane, full ? Capture.NO_PRUNING : epoch, guess -> counts.enqueue(postponed, guess));
     judge = new Judge(lane, counts.verdicts());
   }
 
   Outcome run(AddressQueue.Batch candidates) {
     long start = System.nanoTime();
-    long candidate = 0;
-    try {
-      while ((candidate = candidates.next()) != 0) {
-        capture.from(candidate);
-      }
-    } catch (RuntimeException | Error e) {
-      capture.abandon();
-      commit();
-      for (; candidate != 0; candidate = candidates.next()) {
-        parked.add(candidate);
-      }
-      throw e;
+    for (long candidate = candidates.next(); candidate != 0; candidate = candidates.next()) {
+      capture.from(candidate);
     }
     long captured = System.nanoTime();
     judge.judgeAll(capture.components());
@@ -51,26 +43,18 @@ final class Collection {
         System.nanoTime() - judged);
   }
 
-  /** The last phase: frees the dead and unpins the others, all of them even if some step throws. */
+  /** The last phase: frees the dead and unpins the others. */
   void commit() {
-    OutOfMemoryError failure = null;
     for (long node = capture.components(); node != 0; ) {
       long link = Scratch.link(node);
-      try {
-        if (!Scratch.has(link, Scratch.DEAD)) {
-          unclaim(node, link);
-        } else if (Scratch.has(link, Scratch.LEAVES)) {
-          counts.dispose(node);
-        } else {
-          counts.disposeAlone(node);
-        }
-      } catch (OutOfMemoryError e) {
-        failure = e; // the Java heap had no room for a queue's next segment
+      if (!Scratch.has(link, Scratch.DEAD)) {
+        unclaim(node, link);
+      } else if (Scratch.has(link, Scratch.LEAVES)) {
+        counts.dispose(node);
+      } else {
+        counts.disposeAlone(node);
       }
       node = Scratch.next(link);
-    }
-    if (failure != null) {
-      throw failure;
     }
   }
 
@@ -91,7 +75,7 @@ final class Collection {
     } while (!Header.replaceWord(
         node, word, (word & ~(Word.LANE | Word.WATCHED)) | (keep ? Word.CANDIDATE : 0)));
     if (keep && !Word.has(word, Word.CANDIDATE)) {
-      parked.add(node);
+      counts.enqueue(postponed, node);
     }
     for (long i = 0; i < fromDead; i++) {
       counts.release(node);

@@ -3,58 +3,68 @@ package dev.tarn.internal.cycles;
 import dev.tarn.internal.counts.AddressQueue;
 import dev.tarn.internal.counts.AddressQueue.Batch;
 import dev.tarn.internal.counts.Counts;
-import dev.tarn.internal.counts.Word;
+import dev.tarn.internal.cycles.Lanes.Lane;
 import dev.tarn.internal.events.Events;
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
+import dev.tarn.internal.policy.Admission;
+import dev.tarn.internal.policy.Clock;
+import java.util.BitSet;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
-import java.util.stream.IntStream;
+import java.util.function.LongConsumer;
 
 /**
- * Starts one heap's collections: from the control thread, from threads that allocate, and on
- * request. No mutator ever waits for another thread's collection.
+ * Starts one heap's collections: in the background, on threads that allocate, and on request. Only
+ * a request waits for another thread's collection.
  */
-public final class Collector {
+public final class Collector implements Admission.Garbage {
+  /** What the collector needs to know of its heap. */
+  public interface Heap {
+    long liveBytes();
+
+    /** Gives the address of every block that may be a header. */
+    void forEachHeader(LongConsumer action);
+  }
+
   /** A thread helps after allocating this much, while its garbage is still in its cache. */
   private static final long HELP_BYTES = 64 * 1024;
+
+  /** The background thread stays for so many polls without work. */
+  private static final int MAX_IDLE_POLLS = 5;
 
   private static final int STRIDE = 8; // a cache line each
 
   private final String heapName;
   private final Counts counts;
-  private final LongSupplier liveBytes;
-  private final Epochs epochs = new Epochs();
-  private final AtomicReference<Outcome> totals = new AtomicReference<>(Outcome.NONE);
+  private final Heap heap;
+  private final Clock clock;
+  private final Epochs epochs;
+  private final Lanes lanes = new Lanes();
 
   /** Candidates that wait for the epoch to turn. */
-  private final AddressQueue parked = new AddressQueue();
-
-  private final Deque<Integer> lanes =
-      new ConcurrentLinkedDeque<>(IntStream.rangeClosed(1, Word.MAX_LANE).boxed().toList());
-
-  /** All work holds the read lock. The write lock finds a moment with no work in anyone's hands. */
-  private final ReentrantReadWriteLock work = new ReentrantReadWriteLock();
+  private final AddressQueue postponed;
 
   /** For each stripe; benign race: threads that share one may lose each other's additions. */
   private final long[] allocated = new long[AddressQueue.STRIPES * STRIDE];
 
+  private volatile Outcome totals = Outcome.none();
   private volatile boolean stopped;
 
-  /** Only the control thread uses it. */
-  private long nextPoll = System.nanoTime();
+  // Only the background thread uses these.
+  private long nextPoll;
+  private int idlePolls;
 
-  public Collector(String heapName, Counts counts, LongSupplier liveBytes) {
+  /** {@code onWork} has {@link #poll} called soon. */
+  public Collector(String heapName, Counts counts, Heap heap, Clock clock, Runnable onWork) {
     this.heapName = heapName;
     this.counts = counts;
-    this.liveBytes = liveBytes;
+    this.heap = heap;
+    this.clock = clock;
+    epochs = new Epochs(clock);
+    postponed = new AddressQueue(onWork);
+    nextPoll = clock.nanos();
   }
 
   public Outcome totals() {
-    return totals.get();
+    return totals;
   }
 
   /** Called before each new node, so that garbage stays bounded however fast it is made. */
@@ -69,131 +79,183 @@ public final class Collector {
 
   /** Does the work that is waiting, beginning with the calling thread's own candidates. */
   public void help() {
-    work(
-        () -> {
-          if (!turnIfDue(false)) {
-            Batch batch = new Batch();
-            counts.candidates().takeStripe(AddressQueue.ownStripe(), batch);
-            if (batch.isEmpty()) {
-              counts.candidates().takeAll(batch);
-            }
-            run(batch, false);
-          }
-        });
+    work(false);
   }
 
-  /** The control thread's share. It spends at most a fifth of its time collecting. */
-  public void poll() {
-    work(
-        () -> {
-          long start = System.nanoTime();
-          if (start - nextPoll >= 0 && !turnIfDue(true)) {
-            Batch batch = new Batch();
-            counts.candidates().takeAll(batch);
-            nextPoll = start + 5 * run(batch, false).nanos();
-          }
-        });
+  /** The background's share, at most a fifth of its time. Returns whether to call it again. */
+  public boolean poll() {
+    idlePolls = hasWork() ? 0 : idlePolls + 1;
+    work(true);
+    return !stopped && idlePolls < MAX_IDLE_POLLS;
   }
 
-  private void work(Runnable collect) {
-    // Giving way to a waiting collect(), which a stream of helpers could otherwise starve.
-    if (work.hasQueuedThreads() || !work.readLock().tryLock()) {
+  private boolean hasWork() {
+    return counts.hasWork() || postponed.size() > 0 || !lanes.broken().isEmpty();
+  }
+
+  private void work(boolean background) {
+    Headroom.require();
+    Lane lane = lanes.tryTake();
+    if (lane == null) {
       return;
     }
     try {
-      if (!stopped) {
-        counts.releaseDeferred();
-        collect.run();
+      if (stopped) {
+        return;
       }
+      counts.releaseDeferred();
+      if (background) {
+        collectAllIfDue(lane);
+      } else if (!turnIfDue(lane, false)) {
+        collectOwnFirst(lane);
+      }
+    } catch (Throwable e) {
+      counts.candidatesLost = true;
+      throw e;
     } finally {
-      work.readLock().unlock();
+      lane.held = false;
     }
   }
 
-  private boolean turnIfDue(boolean patient) {
-    long waiting = parked.size();
-    if (waiting == 0 || !epochs.tryReserveTurn(waiting, liveBytes.getAsLong(), patient)) {
+  private void collectAllIfDue(Lane lane) {
+    long start = clock.nanos();
+    repairIfNeeded();
+    if (start - nextPoll >= 0 && !turnIfDue(lane, true)) {
+      Batch batch = new Batch();
+      counts.candidates().takeAll(batch);
+      run(lane, batch, false);
+      nextPoll = start + 5 * (clock.nanos() - start);
+    }
+  }
+
+  private void collectOwnFirst(Lane lane) {
+    Batch batch = new Batch();
+    counts.candidates().takeStripe(AddressQueue.ownStripe(), batch);
+    if (batch.isEmpty()) {
+      counts.candidates().takeAll(batch);
+    }
+    run(lane, batch, false);
+  }
+
+  private boolean turnIfDue(Lane lane, boolean patient) {
+    long waiting = postponed.size();
+    if (waiting == 0
+        || !epochs.isTurnDue(waiting, heap.liveBytes(), patient)
+        || !lanes.tryTurn(lane)) {
       return false;
     }
-    try {
-      turn(takeEverything());
-      return true;
-    } finally {
-      epochs.release();
+    turn(lane, takeEverything());
+    return true;
+  }
+
+  @Override
+  public boolean collectIfAny() {
+    // Twice, since work passes from the queues to a lane and back.
+    boolean any = hasWork() || lanes.anyHeld() || hasWork();
+    if (any) {
+      collect();
     }
+    return any;
   }
 
   /** Frees all that was unreachable when it was called. */
   public Outcome collect() {
-    Batch batch = new Batch();
-    work.writeLock().lock();
+    Headroom.require();
+    Lane lane = null;
     try {
-      if (!stopped) {
-        counts.releaseDeferred();
-        batch = takeEverything();
+      Batch batch;
+      synchronized (lanes.exclusion) {
+        try {
+          lanes.excluding = true;
+          lanes.awaitNoneHeld();
+          lane = lanes.take();
+          if (lane == null || stopped) {
+            return Outcome.none();
+          }
+          counts.releaseDeferred();
+          repairIfNeeded();
+          batch = takeEverything();
+        } finally {
+          lanes.excluding = false;
+        }
       }
-      work.readLock().lock();
+      return turn(lane, batch);
+    } catch (Throwable e) {
+      counts.candidatesLost = true;
+      throw e;
     } finally {
-      work.writeLock().unlock();
+      if (lane != null) {
+        lane.held = false;
+      }
     }
-    try {
-      return turn(batch);
-    } finally {
-      work.readLock().unlock();
+  }
+
+  /** Only the background thread and the one that excludes all others call it, so never two. */
+  private void repairIfNeeded() {
+    BitSet broken = lanes.broken();
+    if (counts.candidatesLost || !broken.isEmpty()) {
+      counts.candidatesLost = false;
+      heap.forEachHeader(new Repair(counts, broken));
+      lanes.mend(broken);
     }
   }
 
   private Batch takeEverything() {
     Batch batch = new Batch();
     counts.candidates().takeAll(batch);
-    parked.takeAll(batch);
+    postponed.takeAll(batch);
     return batch;
   }
 
-  private Outcome turn(Batch batch) {
+  private Outcome turn(Lane lane, Batch batch) {
     epochs.advance();
-    Outcome outcome = run(batch, true);
-    epochs.turned(outcome, liveBytes.getAsLong());
+    Outcome outcome = run(lane, batch, true);
+    epochs.turned(outcome, heap.liveBytes());
     return outcome;
   }
 
-  private Outcome run(Batch batch, boolean full) {
+  private Outcome run(Lane lane, Batch batch, boolean full) {
     if (batch.isEmpty()) {
-      return Outcome.NONE;
+      return Outcome.none();
     }
-    Integer lane;
-    while ((lane = lanes.poll()) == null) {
-      LockSupport.parkNanos(100_000); // hundreds of collections are under way, and one will end
+    Events.Collection event = Events.beginCollection();
+    Collection collection = new Collection(counts, postponed, lane.number, epochs.current(), full);
+    lane.marking = true;
+    Outcome outcome = collection.run(batch);
+    lane.marking = false;
+    if (event != null) {
+      event.finish(heapName, full, outcome.captured(), outcome.freed());
     }
-    try {
-      Events.Collection event = Events.beginCollection();
-      Outcome outcome = new Collection(counts, parked, lane, epochs.current(), full).run(batch);
-      if (event != null) {
-        event.finish(heapName, full, outcome.captured(), outcome.freed());
-      }
-      totals.accumulateAndGet(outcome, Outcome::plus);
-      return outcome;
-    } finally {
-      lanes.push(lane);
+    synchronized (this) {
+      totals = totals.plus(outcome);
     }
+    return outcome;
   }
 
   /**
-   * Stops for good if {@code done}, asked while no collection runs. Only then may the metadata's
-   * ranges go to another heap, where the guesses in the queues would find strangers.
+   * Stops for good if {@code done}, asked while no collection runs; it does not wait for that. Only
+   * then may the headers' ranges go to another heap, where the queues' guesses would find
+   * strangers.
    */
   public boolean stopIf(BooleanSupplier done) {
-    whileIdle(() -> stopped = stopped || done.getAsBoolean());
-    return stopped;
+    return stopped || lanes.ifNoneHeld(() -> stop(done.getAsBoolean()));
+  }
+
+  private boolean stop(boolean done) {
+    stopped = done;
+    return done;
   }
 
   /** Runs {@code task} at a moment when no collection does. */
   public void whileIdle(Runnable task) {
-    work.writeLock().lock();
-    try {
-      task.run();
-    } finally {
-      work.writeLock().unlock();
+    synchronized (lanes.exclusion) {
+      try {
+        lanes.excluding = true;
+        lanes.awaitNoneHeld();
+        task.run();
+      } finally {
+        lanes.excluding = false;
+      }
     }
   }
 }

@@ -10,7 +10,9 @@ public record Outcome(
     long judgeNanos,
     long commitNanos) {
 
-  public static final Outcome NONE = new Outcome(0, 0, 0, 0, 0, 0, 0);
+  public static Outcome none() {
+    return new Outcome(0, 0, 0, 0, 0, 0, 0);
+  }
 
   long nanos() {
     return captureNanos + judgeNanos + commitNanos;

@@ -1,127 +1,52 @@
 package dev.tarn.internal.events;
 
-import jdk.jfr.Category;
-import jdk.jfr.DataAmount;
-import jdk.jfr.Event;
-import jdk.jfr.FlightRecorder;
-import jdk.jfr.Label;
-import jdk.jfr.Name;
-import jdk.jfr.StackTrace;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tarn's Flight Recorder events. The first use of an event class sets the recorder up, which takes
- * about 100 ms, so none is used until something else has done that.
+ * Flight Recorder events, on a runtime that has the recorder. The first use of an event class sets
+ * the recorder up, which takes about 100 ms, so none is used until something else has done that.
  */
 public final class Events {
+  /** A trim that has begun. */
+  public interface Trim {
+    void finish(String heap, boolean background, long returned);
+  }
+
+  /** A collection that has begun. */
+  public interface Collection {
+    void finish(String heap, boolean full, long traced, long freed);
+  }
+
+  private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+
   private Events() {}
 
+  /** Also false once an error has cut the initializer of an event class short. */
+  public static boolean areRecorded() {
+    try {
+      return PRESENT && Recorder.isReady();
+    } catch (LinkageError _) {
+      return false;
+    }
+  }
+
   public static @Nullable Trim beginTrim() {
-    return FlightRecorder.isInitialized() ? begun(new Trim()) : null;
+    return areRecorded() ? Recorder.beginTrim() : null;
   }
 
   public static @Nullable Collection beginCollection() {
-    return FlightRecorder.isInitialized() ? begun(new Collection()) : null;
-  }
-
-  private static <E extends Event> E begun(E event) {
-    event.begin();
-    return event;
+    return areRecorded() ? Recorder.beginCollection() : null;
   }
 
   public static void limitFailure(String heap, long request, long live, long limit) {
-    if (FlightRecorder.isInitialized()) {
-      LimitFailure event = new LimitFailure();
-      event.request = request;
-      event.live = live;
-      event.limit = limit;
-      event.commitFor(heap);
+    if (areRecorded()) {
+      Recorder.limitFailure(heap, request, live, limit);
     }
   }
 
   public static void leak(String heap, long handles, String site) {
-    if (FlightRecorder.isInitialized()) {
-      Leak event = new Leak();
-      event.handles = handles;
-      event.site = site;
-      event.commitFor(heap);
+    if (areRecorded()) {
+      Recorder.leak(heap, handles, site);
     }
-  }
-
-  @Category("Tarn")
-  abstract static class HeapEvent extends Event {
-    @Label("Heap")
-    String heap = "";
-
-    final void commitFor(String name) {
-      heap = name;
-      commit();
-    }
-  }
-
-  @Name("dev.tarn.Trim")
-  @Label("Trim")
-  @StackTrace(false)
-  public static final class Trim extends HeapEvent {
-    @Label("Background")
-    boolean background;
-
-    @Label("Returned")
-    @DataAmount
-    long returned;
-
-    public void finish(String heap, boolean background, long returned) {
-      this.background = background;
-      this.returned = returned;
-      commitFor(heap);
-    }
-  }
-
-  @Name("dev.tarn.Collection")
-  @Label("Cycle Collection")
-  @StackTrace(false)
-  public static final class Collection extends HeapEvent {
-    @Label("Full")
-    boolean full;
-
-    @Label("Traced Nodes")
-    long traced;
-
-    @Label("Freed Nodes")
-    long freed;
-
-    public void finish(String heap, boolean full, long traced, long freed) {
-      this.full = full;
-      this.traced = traced;
-      this.freed = freed;
-      commitFor(heap);
-    }
-  }
-
-  @Name("dev.tarn.LimitFailure")
-  @Label("Limit Failure")
-  static final class LimitFailure extends HeapEvent {
-    @Label("Request")
-    @DataAmount
-    long request;
-
-    @Label("Live")
-    @DataAmount
-    long live;
-
-    @Label("Limit")
-    @DataAmount
-    long limit;
-  }
-
-  @Name("dev.tarn.Leak")
-  @Label("Leak")
-  @StackTrace(false)
-  static final class Leak extends HeapEvent {
-    @Label("Handles")
-    long handles;
-
-    @Label("Allocation Site")
-    String site = "";
   }
 }

@@ -1,5 +1,7 @@
 package dev.tarn.internal.ffi;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import dev.tarn.internal.ffi.bindings.tarn_h;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
@@ -7,12 +9,15 @@ import java.util.Objects;
 /**
  * Access to blocks by address. Callers check bounds. A heap never unmaps a range, so an access that
  * races with a free reads or writes stale bytes, but cannot crash the JVM.
+ *
+ * <p>A safepoint waits for the whole of a copy by the JDK, so long ones go in steps.
  */
 public final class Bytes {
   /** The whole address space, with global scope. A negative address is out of its bounds. */
   public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
-  private static final long STEP = tarn_h.TARN_MAX_ZEROED();
+  /** About 10 microseconds of copying. */
+  private static final int STEP = 256 * 1024;
 
   private Bytes() {}
 
@@ -21,30 +26,70 @@ public final class Bytes {
     return address & ((1L << 48) - 1);
   }
 
-  public static void copy(long from, long to, long length) {
-    MemorySegment.copy(ALL, from, ALL, to, length);
+  /** An ordinary downcall that does nothing. Unlike a loop's own, the JIT cannot drop this poll. */
+  public static void pollForSafepoint() {
+    tarn_h.tarn_block_size(0, 0);
+  }
+
+  /** The two ranges may overlap. */
+  public static void copy(
+      MemorySegment source, long from, MemorySegment target, long to, long length) {
+    if (length <= STEP) {
+      MemorySegment.copy(source, from, target, to, length);
+    } else {
+      copyInSteps(source.asSlice(from, length), target.asSlice(to, length));
+    }
+  }
+
+  public static void copy(long from, byte[] target, int offset, int length) {
+    if (length <= STEP) {
+      MemorySegment.copy(ALL, JAVA_BYTE, from, target, offset, length);
+    } else {
+      copy(ALL, from, MemorySegment.ofArray(target), offset, length);
+    }
+  }
+
+  public static void copy(byte[] source, int offset, long to, int length) {
+    if (length <= STEP) {
+      MemorySegment.copy(source, offset, ALL, JAVA_BYTE, to, length);
+    } else {
+      copy(MemorySegment.ofArray(source), offset, ALL, to, length);
+    }
+  }
+
+  private static void copyInSteps(MemorySegment source, MemorySegment target) {
+    long length = source.byteSize();
+    long ahead = target.address() - source.address();
+    boolean backwards = source.isNative() && target.isNative() && ahead > 0 && ahead < length;
+    for (long done = 0; done < length; done += STEP) {
+      long step = Math.min(STEP, length - done);
+      long offset = backwards ? length - done - step : done;
+      MemorySegment.copy(source, offset, target, offset, step);
+      pollForSafepoint();
+    }
+  }
+
+  public static void fill(long address, long length, byte value) {
+    long done = 0;
+    for (; length - done > STEP; done += STEP) {
+      ALL.asSlice(address + done, STEP).fill(value);
+      pollForSafepoint();
+    }
+    ALL.asSlice(address + done, length - done).fill(value);
   }
 
   /** In C, since the JDK fills a word at a time. */
   public static void zero(long address, long length) {
     Objects.checkFromIndexSize(address, length, Long.MAX_VALUE);
-    long done = 0;
-    for (; length - done > STEP; done += STEP) {
-      CriticalCalls.zero(address + done, STEP);
+    if (CriticalCalls.tryZero(address, length) < 0) {
+      tarn_h.tarn_zero(address, length);
     }
-    CriticalCalls.zero(address + done, length - done);
   }
 
   /** Returns the address of the first byte that equals {@code value}, or 0. */
   public static long find(long address, long length, byte value) {
     Objects.checkFromIndexSize(address, length, Long.MAX_VALUE);
-    long done = 0;
-    for (; length - done > STEP; done += STEP) {
-      long found = CriticalCalls.find(address + done, STEP, value);
-      if (found != 0) {
-        return found;
-      }
-    }
-    return CriticalCalls.find(address + done, length - done, value);
+    long found = CriticalCalls.tryFind(address, length, value);
+    return found >= 0 ? found : tarn_h.tarn_find(address, length, value);
   }
 }

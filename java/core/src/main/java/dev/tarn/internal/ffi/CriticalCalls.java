@@ -8,9 +8,10 @@ import java.lang.invoke.MethodHandle;
 import java.lang.reflect.UndeclaredThrowableException;
 
 /**
- * The wait-free functions of tarn.h as critical downcalls, which skip the thread state change. A
- * safepoint waits for such a call, so nothing that can block belongs here. jextract emits no linker
- * options, hence these handles beside its own.
+ * The try functions of tarn.h as critical downcalls, which skip the thread state change. A
+ * safepoint waits for such a call, so nothing that can block belongs here. Whoever gets {@code
+ * TARN_RETRY} must go on to an ordinary downcall, as that is a loop's only safepoint poll. jextract
+ * emits no linker options, hence these handles beside its own.
  */
 public final class CriticalCalls {
   private static final MethodHandle TRY_ALLOCATE =
@@ -23,12 +24,12 @@ public final class CriticalCalls {
       link(tarn_h.tarn_try_allocate_zeroed$address(), tarn_h.tarn_try_allocate_zeroed$descriptor());
   private static final MethodHandle TRY_FREE =
       link(tarn_h.tarn_try_free$address(), tarn_h.tarn_try_free$descriptor());
-  private static final MethodHandle BLOCK_SIZE =
-      link(tarn_h.tarn_block_size$address(), tarn_h.tarn_block_size$descriptor());
-  private static final MethodHandle ZERO =
-      link(tarn_h.tarn_zero$address(), tarn_h.tarn_zero$descriptor());
-  private static final MethodHandle FIND =
-      link(tarn_h.tarn_find$address(), tarn_h.tarn_find$descriptor());
+  private static final MethodHandle TRY_BLOCK_SIZE =
+      link(tarn_h.tarn_try_block_size$address(), tarn_h.tarn_try_block_size$descriptor());
+  private static final MethodHandle TRY_ZERO =
+      link(tarn_h.tarn_try_zero$address(), tarn_h.tarn_try_zero$descriptor());
+  private static final MethodHandle TRY_FIND =
+      link(tarn_h.tarn_try_find$address(), tarn_h.tarn_try_find$descriptor());
 
   private CriticalCalls() {}
 
@@ -36,59 +37,57 @@ public final class CriticalCalls {
     return Linker.nativeLinker().downcallHandle(address, descriptor, Linker.Option.critical(false));
   }
 
-  public static long tryAllocate(long heap, long size) {
+  public static long tryAllocate(long zone, long size) {
     try {
-      return (long) TRY_ALLOCATE.invokeExact(heap, size);
+      return (long) TRY_ALLOCATE.invokeExact(zone, size);
     } catch (Throwable e) {
       throw unchecked(e);
     }
   }
 
-  public static long tryAllocateAligned(long heap, long size, long alignment) {
+  public static long tryAllocateAligned(long zone, long size, long alignment) {
     try {
-      return (long) TRY_ALLOCATE_ALIGNED.invokeExact(heap, size, alignment);
+      return (long) TRY_ALLOCATE_ALIGNED.invokeExact(zone, size, alignment);
     } catch (Throwable e) {
       throw unchecked(e);
     }
   }
 
-  public static long tryAllocateZeroed(long heap, long size, long alignment) {
+  public static long tryAllocateZeroed(long zone, long size, long alignment) {
     try {
-      return (long) TRY_ALLOCATE_ZEROED.invokeExact(heap, size, alignment);
+      return (long) TRY_ALLOCATE_ZEROED.invokeExact(zone, size, alignment);
     } catch (Throwable e) {
       throw unchecked(e);
     }
   }
 
-  public static long tryFree(long heap, long address) {
+  public static long tryFree(long zone, long address) {
     try {
-      return (long) TRY_FREE.invokeExact(heap, address);
+      return (long) TRY_FREE.invokeExact(zone, address);
     } catch (Throwable e) {
       throw unchecked(e);
     }
   }
 
-  public static long blockSize(long heap, long address) {
+  public static long tryBlockSize(long zone, long address) {
     try {
-      return (long) BLOCK_SIZE.invokeExact(heap, address);
+      return (long) TRY_BLOCK_SIZE.invokeExact(zone, address);
     } catch (Throwable e) {
       throw unchecked(e);
     }
   }
 
-  /** Unchecked; for up to {@code TARN_MAX_ZEROED} bytes. */
-  public static void zero(long address, long length) {
+  public static long tryZero(long address, long length) {
     try {
-      ZERO.invokeExact(address, length);
+      return (long) TRY_ZERO.invokeExact(address, length);
     } catch (Throwable e) {
       throw unchecked(e);
     }
   }
 
-  /** Unchecked; for up to {@code TARN_MAX_ZEROED} bytes. */
-  public static long find(long address, long length, long value) {
+  public static long tryFind(long address, long length, long value) {
     try {
-      return (long) FIND.invokeExact(address, length, value);
+      return (long) TRY_FIND.invokeExact(address, length, value);
     } catch (Throwable e) {
       throw unchecked(e);
     }

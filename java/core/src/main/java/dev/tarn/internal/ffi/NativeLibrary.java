@@ -2,70 +2,54 @@ package dev.tarn.internal.ffi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
-/** Loads the native library out of the jar, once. */
+/** Loads the native code out of the jar. native/link/link.c says why there are two libraries. */
 public final class NativeLibrary {
   private static final String DIRECTORY_PROPERTY = "tarn.native.dir";
-  private static final @Nullable Failure FAILURE = load();
-
-  private record Failure(String message, @Nullable Throwable cause) {}
 
   private NativeLibrary() {}
 
-  /** Returns why the library could not be loaded, or null if it was. */
-  public static @Nullable UnsatisfiedLinkError failure() {
-    if (FAILURE == null) {
-      return null;
-    }
-    UnsatisfiedLinkError error = new UnsatisfiedLinkError(FAILURE.message());
-    error.initCause(FAILURE.cause());
-    return error;
-  }
-
-  /** Throws unless the library is loaded. Call it before the bindings are first used. */
-  public static void require() {
-    UnsatisfiedLinkError error = failure();
-    if (error != null) {
-      throw error;
-    }
-  }
-
-  private static @Nullable Failure load() {
+  /**
+   * Call it once, before the bindings are first used.
+   *
+   * @throws UnsatisfiedLinkError saying what to do
+   */
+  public static void load() {
     String directory = System.getProperty(DIRECTORY_PROPERTY, System.getProperty("java.io.tmpdir"));
     try {
-      String platform = platform();
-      URL library = NativeLibrary.class.getResource(platform + "/libtarn.so");
-      if (library == null) {
-        return new Failure(
-            "Tarn has no native library for "
-                + platform
-                + " in its jar. It runs on Linux: build it on this kind of machine with"
-                + " 'mvn install', or use another allocator when NativeHeap.isAvailable() is false",
-            null);
-      }
-      loadCopy(library, Path.of(directory));
-      return null;
+      loadCopies(platform(), Path.of(directory));
+    } catch (FileNotFoundException e) {
+      throw failure(
+          "Tarn has no native library for "
+              + e.getMessage()
+              + " in its jar. It runs on Linux: build it on this kind of machine with"
+              + " 'mvn install', or use another allocator when NativeHeap.isAvailable() is false",
+          e);
     } catch (IllegalCallerException e) {
       Module module = NativeLibrary.class.getModule();
-      return new Failure(
+      throw failure(
           "The JVM denies Tarn native access. Start it with --enable-native-access="
               + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),
           e);
     } catch (IOException | RuntimeException | UnsatisfiedLinkError e) {
-      return new Failure(
+      throw failure(
           ("Tarn could not load its native library from a copy in %s (%s). If that directory is"
                   + " missing, read-only or mounted noexec, name another with -D%s=DIR")
               .formatted(directory, e, DIRECTORY_PROPERTY),
           e);
     }
+  }
+
+  private static UnsatisfiedLinkError failure(String message, Throwable cause) {
+    UnsatisfiedLinkError error = new UnsatisfiedLinkError(message);
+    error.initCause(cause);
+    return error;
   }
 
   private static String platform() throws IOException {
@@ -77,17 +61,28 @@ public final class NativeLibrary {
     return system + "-" + processor + (musl ? "-musl" : "");
   }
 
-  private static void loadCopy(URL library, Path directory) throws IOException {
-    Path copy = Files.createTempFile(directory, "libtarn", ".so").toAbsolutePath();
+  private static void loadCopies(String platform, Path parent) throws IOException {
+    String soname = new String(resource(platform, "soname"), ISO_8859_1);
+    Path directory = Files.createTempDirectory(parent, "tarn").toAbsolutePath(); // owner only
+    Path allocator = directory.resolve(soname);
+    Path link = directory.resolve("liblink.so");
     try {
-      // Written in place, so that the file keeps its owner-only permissions.
-      try (InputStream in = library.openStream();
-          OutputStream out = Files.newOutputStream(copy)) {
-        in.transferTo(out);
-      }
-      System.load(copy.toString());
+      Files.write(allocator, resource(platform, "libtarn.so"));
+      Files.write(link, resource(platform, "liblink.so"));
+      System.load(link.toString());
     } finally {
-      Files.delete(copy);
+      Files.deleteIfExists(allocator);
+      Files.deleteIfExists(link);
+      Files.delete(directory);
+    }
+  }
+
+  private static byte[] resource(String platform, String name) throws IOException {
+    try (InputStream in = NativeLibrary.class.getResourceAsStream(platform + "/" + name)) {
+      if (in == null) {
+        throw new FileNotFoundException(platform);
+      }
+      return in.readAllBytes();
     }
   }
 }

@@ -3,7 +3,7 @@ package dev.tarn.internal.sampling;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.joining;
 
-import dev.tarn.internal.ffi.CriticalCalls;
+import dev.tarn.internal.ffi.bindings.tarn_h;
 import java.util.HashMap;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -11,11 +11,11 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The allocation site of every live block of one heap, for full leak tracking. */
 public final class BlockTracer {
-  private final long heap;
+  private final long zone;
   private final Map<Long, AllocationSite> sites = new ConcurrentHashMap<>();
 
-  public BlockTracer(long heap) {
-    this.heap = heap;
+  public BlockTracer(long zone) {
+    this.zone = zone;
   }
 
   public void allocated(long address) {
@@ -37,7 +37,7 @@ public final class BlockTracer {
     Map<String, LongSummaryStatistics> groups = new HashMap<>();
     sites.forEach(
         (address, site) -> {
-          long size = CriticalCalls.blockSize(heap, address);
+          long size = tarn_h.tarn_block_size(zone, address);
           if (size > 0) {
             groups.computeIfAbsent(site.frames(), _ -> new LongSummaryStatistics()).accept(size);
           }

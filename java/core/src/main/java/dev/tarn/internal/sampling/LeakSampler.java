@@ -1,7 +1,9 @@
 package dev.tarn.internal.sampling;
 
 import dev.tarn.internal.events.Events;
-import dev.tarn.internal.policy.ControlThread;
+import dev.tarn.internal.events.Log;
+import dev.tarn.internal.policy.Chore;
+import dev.tarn.internal.policy.Clock;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
@@ -16,8 +18,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Watches a sample of one heap's handles, and logs those that are collected without being closed.
@@ -27,9 +27,7 @@ import org.slf4j.LoggerFactory;
  * allocation pays for one load. While armed it picks at random, at odds that stretch a batch over
  * about as long as the pause, so that no position in a request or a burst is favoured.
  */
-public final class LeakSampler {
-  private static final Logger LOG = LoggerFactory.getLogger("dev.tarn.NativeHeap");
-
+public final class LeakSampler implements Chore.Work {
   private static final int BATCH = 40;
   private static final Duration PAUSE = Duration.ofMillis(100);
   private static final int MIN_ODDS = 4;
@@ -47,26 +45,32 @@ public final class LeakSampler {
   private final AtomicInteger leftInBatch = new AtomicInteger(BATCH);
   private final AtomicLong leaks = new AtomicLong();
 
-  /** Only the control thread uses it. */
+  /** Under its own monitor. */
   private final Map<String, Long> leaksBySite = new HashMap<>();
 
+  private final Clock clock;
+  private final Chore rearming;
   private final Consumer<Boolean> setArmed;
 
   /** One offer in this many is picked. */
   private volatile int odds = MIN_ODDS;
 
-  private volatile long lastRearmed = System.nanoTime();
+  private volatile long lastRearmed;
 
   /** The caller keeps the armed flag, where its fast path finds it in one load. */
-  public LeakSampler(
-      String heapName, boolean enabled, boolean watchAll, Consumer<Boolean> setArmed) {
+  public LeakSampler(String heapName, boolean watchAll, Clock clock, Consumer<Boolean> setArmed) {
     this.setArmed = setArmed;
     this.heapName = heapName;
     this.watchAll = watchAll;
-    setArmed.accept(enabled);
+    this.clock = clock;
+    rearming = new Chore(clock.control(), PAUSE, this);
+    lastRearmed = clock.nanos();
+    setArmed.accept(true);
   }
 
+  /** An idle heap has no thread that would report, so this does. */
   public long leaks() {
+    report();
     return leaks.get();
   }
 
@@ -77,33 +81,41 @@ public final class LeakSampler {
         return null;
       }
       int left = leftInBatch.decrementAndGet();
+      if (left <= 0) {
+        setArmed.accept(false);
+        rearming.wake();
+      }
       if (left < 0) {
         return null;
-      }
-      if (left == 0) {
-        setArmed.accept(false);
-        ControlThread.after(PAUSE, this::rearm);
       }
     }
     return new Watch(kind, new AllocationSite());
   }
 
-  private void rearm() {
+  /** Ends the pause. */
+  @Override
+  public boolean run() {
     for (Iterator<Sample> each = samples.iterator();
         samples.size() > MAX_SAMPLES && each.hasNext(); ) {
       each.next().forget();
     }
-    long now = System.nanoTime();
-    odds = Math.clamp(odds * 2L * PAUSE.toNanos() / (now - lastRearmed), MIN_ODDS, MAX_ODDS);
+    long now = clock.nanos();
+    odds =
+        Math.clamp(
+            odds * 2L * PAUSE.toNanos() / Math.max(1, now - lastRearmed), MIN_ODDS, MAX_ODDS);
     lastRearmed = now;
-    setArmed.accept(true); // before the refill, which lets the next batch's last pick disarm
     leftInBatch.set(BATCH);
+    setArmed.accept(true);
+    return false;
   }
 
   /** Logs the leaks that the GC has found: each site at once, and again when its count doubles. */
   public void report() {
-    if (System.nanoTime() - lastRearmed > 10 * PAUSE.toNanos()) {
+    if (clock.nanos() - lastRearmed > 10 * PAUSE.toNanos()) {
       odds = MIN_ODDS; // the load has fallen, and this batch would take too long
+    }
+    if (leftInBatch.get() <= 0) {
+      rearming.wake(); // in case an error kept the last pick from it
     }
     Map<String, Long> found = new HashMap<>();
     while (collected.poll() instanceof Sample sample) {
@@ -111,23 +123,30 @@ public final class LeakSampler {
         found.merge(sample.kind + ", allocated" + sample.site.frames(), 1L, Long::sum);
       }
     }
-    if (leaksBySite.size() > MAX_SITES) {
-      leaksBySite.clear();
+    for (Map.Entry<String, Long> each : found.entrySet()) {
+      announce(each.getKey(), each.getValue());
     }
-    found.forEach(
-        (site, count) -> {
-          long total = leaksBySite.merge(site, count, Long::sum);
-          if (Long.highestOneBit(total) > total - count) {
-            LOG.error(
-                "LEAK in heap '{}': {} watched handle(s) were garbage-collected without being"
-                    + " released, and their memory is lost. Each was a {}",
-                heapName,
-                total,
-                site);
-          }
-          Events.leak(heapName, count, site);
-          leaks.addAndGet(count);
-        });
+  }
+
+  private void announce(String site, long count) {
+    long total;
+    synchronized (leaksBySite) {
+      if (leaksBySite.size() > MAX_SITES) {
+        leaksBySite.clear();
+      }
+      total = leaksBySite.merge(site, count, Long::sum);
+    }
+    if (Long.highestOneBit(total) > total - count) {
+      Log.get()
+          .error(
+              "LEAK in heap '{}': {} watched handle(s) were garbage-collected without being"
+                  + " released, and their memory is lost. Each was a {}",
+              heapName,
+              total,
+              site);
+    }
+    Events.leak(heapName, count, site);
+    leaks.addAndGet(count);
   }
 
   /** Stands for one sampled handle, which alone must keep it. */

@@ -12,7 +12,7 @@ class AddressQueueTest {
   void everyAddressIsTakenOnceWhileProducersAndDrainsRace() throws Exception {
     int each = 500_000;
     int producers = Math.min(32, 2 * AddressQueue.STRIPES); // so that some share a stripe
-    var queue = new AddressQueue();
+    var queue = new AddressQueue(() -> {});
     var adding = new AtomicInteger(producers);
     var taken = new BitSet();
     inParallel(
@@ -20,7 +20,9 @@ class AddressQueueTest {
         thread -> {
           if (thread < producers) {
             for (long i = 1; i <= each; i++) {
-              queue.add((long) thread * each + i);
+              if (!queue.offer((long) thread * each + i)) {
+                throw new AssertionError("The Java heap is full");
+              }
             }
             adding.decrementAndGet();
             return;

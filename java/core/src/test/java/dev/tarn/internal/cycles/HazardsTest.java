@@ -24,7 +24,7 @@ class HazardsTest {
   private final BareNodes nodes = new BareNodes();
   private final Counts counts = nodes.counts;
   private final Edges edges = nodes.edges;
-  private final AddressQueue parked = new AddressQueue();
+  private final AddressQueue postponed = new AddressQueue(() -> {});
   private final Collection collection = inLane(1);
 
   /** A ring through slot 0. The test holds a; b is a candidate. */
@@ -45,13 +45,13 @@ class HazardsTest {
     counts.releaseDeferred();
     var batch = new AddressQueue.Batch();
     counts.candidates().takeAll(batch);
-    parked.takeAll(batch);
-    new Collection(counts, parked, 9, EPOCH + 1, true).run(batch);
+    postponed.takeAll(batch);
+    new Collection(counts, postponed, 9, EPOCH + 1, true).run(batch);
     nodes.close();
   }
 
   private Collection inLane(int lane) {
-    return new Collection(counts, parked, lane, EPOCH, false);
+    return new Collection(counts, postponed, lane, EPOCH, false);
   }
 
   private static long slot(long node, int index) {
@@ -218,7 +218,7 @@ class HazardsTest {
   }
 
   @Test
-  void aRingSplitBetweenTwoCollectionsIsParked() {
+  void aRingSplitBetweenTwoCollectionsIsPostponed() {
     counts.release(a);
     Collection other = inLane(2);
     collection.capture.begin(a);
@@ -226,7 +226,7 @@ class HazardsTest {
     finish(collection);
     finish(other);
     assertThat(nodes.living()).isEqualTo(2);
-    assertThat(parked.size()).isEqualTo(2);
+    assertThat(postponed.size()).isEqualTo(2);
   }
 
   @Test
@@ -257,16 +257,6 @@ class HazardsTest {
     assertThat(slot(a, 0)).isEqualTo(firstSlot);
     assertThat(nodes.living()).isEqualTo(3);
     counts.release(a);
-  }
-
-  @Test
-  void anAbandonedCollectionUnpinsEverythingAndLosesNoCandidate() {
-    counts.release(a);
-    collection.capture.begin(a);
-    collection.capture.visit(collection.capture.readSlot());
-    collection.capture.abandon();
-    collection.commit();
-    assertThat(List.of(a, b)).noneMatch(node -> Word.has(Header.word(node), Word.LANE));
   }
 
   @Test

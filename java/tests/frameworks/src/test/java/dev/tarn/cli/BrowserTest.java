@@ -1,9 +1,8 @@
 package dev.tarn.cli;
 
 import static dev.tarn.testing.Proc.MIB;
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static dev.tarn.testing.Threads.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tarn.NativeHeap;
 import dev.tarn.netty.TarnByteBufAllocator;
@@ -91,13 +90,11 @@ class BrowserTest extends WithDemo {
       browser.get("http://127.0.0.1:" + server.port());
       await().until(() -> count("#live[points]") == 1);
       browser.findElement(By.id("burst")).click();
-      await().atMost(30, SECONDS).until(() -> count("g.full, g.most, g.some, g.large") > 200);
-      await()
-          .atMost(30, SECONDS)
-          .until(() -> count("main g") < 50 && plain.stats().committedBytes() < 16 * MIB);
+      await().until(() -> count("g.full, g.most, g.some, g.large") > 200);
+      await().until(() -> count("main g") < 50 && plain.stats().committedBytes() < 16 * MIB);
 
       browser.findElement(By.id("burst")).click();
-      await().atMost(30, SECONDS).until(() -> count("g.empty") > 50 && count("g.large") > 20);
+      await().until(() -> count("g.empty") > 50 && count("g.large") > 20);
       Files.write(Path.of("target/heap-map.png"), browser.getScreenshotAs(OutputType.BYTES));
       browser.get("about:blank");
     }

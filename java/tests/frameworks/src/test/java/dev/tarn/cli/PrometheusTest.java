@@ -1,9 +1,8 @@
 package dev.tarn.cli;
 
+import static dev.tarn.testing.Threads.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
@@ -81,10 +80,7 @@ class PrometheusTest extends WithDemo {
     try {
       assertThat(panelQueries()).hasSizeGreaterThan(10);
       for (String query : panelQueries()) {
-        await(query)
-            .ignoreExceptions()
-            .atMost(60, SECONDS)
-            .until(() -> !query(port, query).isEmpty());
+        await().alias(query).ignoreExceptions().until(() -> !query(port, query).isEmpty());
       }
       assertThat(field(field(query(port, "tarn_memory_limit_bytes").getFirst(), "metric"), "heap"))
           .isEqualTo(NAME);

@@ -167,6 +167,15 @@ public class tarn_h extends tarn_h$shared {
     public static int TARN_GROWING() {
         return TARN_GROWING;
     }
+    private static final int TARN_RECLAIM = (int)4L;
+    /**
+     * {@snippet lang=c :
+     * enum tarn_flags.TARN_RECLAIM = 4
+     * }
+     */
+    public static int TARN_RECLAIM() {
+        return TARN_RECLAIM;
+    }
     private static final int TARN_TRIM_AGED = (int)0L;
     /**
      * {@snippet lang=c :
@@ -260,7 +269,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_open_private(int64_t handle)
+     * int64_t tarn_heap_open_private(int64_t id)
      * }
      */
     public static FunctionDescriptor tarn_heap_open_private$descriptor() {
@@ -270,7 +279,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_open_private(int64_t handle)
+     * int64_t tarn_heap_open_private(int64_t id)
      * }
      */
     public static MethodHandle tarn_heap_open_private$handle() {
@@ -280,7 +289,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_open_private(int64_t handle)
+     * int64_t tarn_heap_open_private(int64_t id)
      * }
      */
     public static MemorySegment tarn_heap_open_private$address() {
@@ -289,16 +298,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_heap_open_private(int64_t handle)
+     * int64_t tarn_heap_open_private(int64_t id)
      * }
      */
-    public static long tarn_heap_open_private(long handle) {
+    public static long tarn_heap_open_private(long id) {
         var mh$ = tarn_heap_open_private.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_heap_open_private", handle);
+                traceDowncall("tarn_heap_open_private", id);
             }
-            return (long)mh$.invokeExact(handle);
+            return (long)mh$.invokeExact(id);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -320,7 +329,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_close(int64_t handle)
+     * int64_t tarn_heap_close(int64_t id)
      * }
      */
     public static FunctionDescriptor tarn_heap_close$descriptor() {
@@ -330,7 +339,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_close(int64_t handle)
+     * int64_t tarn_heap_close(int64_t id)
      * }
      */
     public static MethodHandle tarn_heap_close$handle() {
@@ -340,7 +349,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_close(int64_t handle)
+     * int64_t tarn_heap_close(int64_t id)
      * }
      */
     public static MemorySegment tarn_heap_close$address() {
@@ -349,16 +358,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_heap_close(int64_t handle)
+     * int64_t tarn_heap_close(int64_t id)
      * }
      */
-    public static long tarn_heap_close(long handle) {
+    public static long tarn_heap_close(long id) {
         var mh$ = tarn_heap_close.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_heap_close", handle);
+                traceDowncall("tarn_heap_close", id);
             }
-            return (long)mh$.invokeExact(handle);
+            return (long)mh$.invokeExact(id);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -381,7 +390,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats)
+     * int64_t tarn_heap_stats(int64_t id, tarn_stats *stats)
      * }
      */
     public static FunctionDescriptor tarn_heap_stats$descriptor() {
@@ -391,7 +400,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats)
+     * int64_t tarn_heap_stats(int64_t id, tarn_stats *stats)
      * }
      */
     public static MethodHandle tarn_heap_stats$handle() {
@@ -401,7 +410,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats)
+     * int64_t tarn_heap_stats(int64_t id, tarn_stats *stats)
      * }
      */
     public static MemorySegment tarn_heap_stats$address() {
@@ -410,16 +419,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_heap_stats(int64_t handle, tarn_stats *stats)
+     * int64_t tarn_heap_stats(int64_t id, tarn_stats *stats)
      * }
      */
-    public static long tarn_heap_stats(long handle, MemorySegment stats) {
+    public static long tarn_heap_stats(long id, MemorySegment stats) {
         var mh$ = tarn_heap_stats.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_heap_stats", handle, stats);
+                traceDowncall("tarn_heap_stats", id, stats);
             }
-            return (long)mh$.invokeExact(handle, stats);
+            return (long)mh$.invokeExact(id, stats);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -443,7 +452,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity)
+     * int64_t tarn_heap_map(int64_t id, tarn_extent *extents, int64_t capacity)
      * }
      */
     public static FunctionDescriptor tarn_heap_map$descriptor() {
@@ -453,7 +462,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity)
+     * int64_t tarn_heap_map(int64_t id, tarn_extent *extents, int64_t capacity)
      * }
      */
     public static MethodHandle tarn_heap_map$handle() {
@@ -463,7 +472,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity)
+     * int64_t tarn_heap_map(int64_t id, tarn_extent *extents, int64_t capacity)
      * }
      */
     public static MemorySegment tarn_heap_map$address() {
@@ -472,16 +481,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_heap_map(int64_t handle, tarn_extent *extents, int64_t capacity)
+     * int64_t tarn_heap_map(int64_t id, tarn_extent *extents, int64_t capacity)
      * }
      */
-    public static long tarn_heap_map(long handle, MemorySegment extents, long capacity) {
+    public static long tarn_heap_map(long id, MemorySegment extents, long capacity) {
         var mh$ = tarn_heap_map.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_heap_map", handle, extents, capacity);
+                traceDowncall("tarn_heap_map", id, extents, capacity);
             }
-            return (long)mh$.invokeExact(handle, extents, capacity);
+            return (long)mh$.invokeExact(id, extents, capacity);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -503,7 +512,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * const char *tarn_heap_validate(int64_t handle)
+     * const char *tarn_heap_validate(int64_t id)
      * }
      */
     public static FunctionDescriptor tarn_heap_validate$descriptor() {
@@ -513,7 +522,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * const char *tarn_heap_validate(int64_t handle)
+     * const char *tarn_heap_validate(int64_t id)
      * }
      */
     public static MethodHandle tarn_heap_validate$handle() {
@@ -523,7 +532,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * const char *tarn_heap_validate(int64_t handle)
+     * const char *tarn_heap_validate(int64_t id)
      * }
      */
     public static MemorySegment tarn_heap_validate$address() {
@@ -532,16 +541,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * const char *tarn_heap_validate(int64_t handle)
+     * const char *tarn_heap_validate(int64_t id)
      * }
      */
-    public static MemorySegment tarn_heap_validate(long handle) {
+    public static MemorySegment tarn_heap_validate(long id) {
         var mh$ = tarn_heap_validate.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_heap_validate", handle);
+                traceDowncall("tarn_heap_validate", id);
             }
-            return (MemorySegment)mh$.invokeExact(handle);
+            return (MemorySegment)mh$.invokeExact(id);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -553,7 +562,7 @@ public class tarn_h extends tarn_h$shared {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             tarn_h.C_LONG,
             tarn_h.C_LONG,
-            tarn_h.C_INT,
+            tarn_h.C_LONG,
             tarn_h.C_LONG
         );
 
@@ -565,7 +574,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes)
+     * int64_t tarn_heap_trim(int64_t id, int64_t mode, int64_t max_bytes)
      * }
      */
     public static FunctionDescriptor tarn_heap_trim$descriptor() {
@@ -575,7 +584,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes)
+     * int64_t tarn_heap_trim(int64_t id, int64_t mode, int64_t max_bytes)
      * }
      */
     public static MethodHandle tarn_heap_trim$handle() {
@@ -585,7 +594,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes)
+     * int64_t tarn_heap_trim(int64_t id, int64_t mode, int64_t max_bytes)
      * }
      */
     public static MemorySegment tarn_heap_trim$address() {
@@ -594,16 +603,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_heap_trim(int64_t handle, int32_t mode, int64_t max_bytes)
+     * int64_t tarn_heap_trim(int64_t id, int64_t mode, int64_t max_bytes)
      * }
      */
-    public static long tarn_heap_trim(long handle, int mode, long max_bytes) {
+    public static long tarn_heap_trim(long id, long mode, long max_bytes) {
         var mh$ = tarn_heap_trim.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_heap_trim", handle, mode, max_bytes);
+                traceDowncall("tarn_heap_trim", id, mode, max_bytes);
             }
-            return (long)mh$.invokeExact(handle, mode, max_bytes);
+            return (long)mh$.invokeExact(id, mode, max_bytes);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -626,7 +635,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t handle, int64_t size)
+     * int64_t tarn_try_allocate(int64_t id, int64_t size)
      * }
      */
     public static FunctionDescriptor tarn_try_allocate$descriptor() {
@@ -636,7 +645,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t handle, int64_t size)
+     * int64_t tarn_try_allocate(int64_t id, int64_t size)
      * }
      */
     public static MethodHandle tarn_try_allocate$handle() {
@@ -646,7 +655,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t handle, int64_t size)
+     * int64_t tarn_try_allocate(int64_t id, int64_t size)
      * }
      */
     public static MemorySegment tarn_try_allocate$address() {
@@ -655,16 +664,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate(int64_t handle, int64_t size)
+     * int64_t tarn_try_allocate(int64_t id, int64_t size)
      * }
      */
-    public static long tarn_try_allocate(long handle, long size) {
+    public static long tarn_try_allocate(long id, long size) {
         var mh$ = tarn_try_allocate.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_try_allocate", handle, size);
+                traceDowncall("tarn_try_allocate", id, size);
             }
-            return (long)mh$.invokeExact(handle, size);
+            return (long)mh$.invokeExact(id, size);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -688,7 +697,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_aligned(int64_t id, int64_t size, int64_t alignment)
      * }
      */
     public static FunctionDescriptor tarn_try_allocate_aligned$descriptor() {
@@ -698,7 +707,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_aligned(int64_t id, int64_t size, int64_t alignment)
      * }
      */
     public static MethodHandle tarn_try_allocate_aligned$handle() {
@@ -708,7 +717,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_aligned(int64_t id, int64_t size, int64_t alignment)
      * }
      */
     public static MemorySegment tarn_try_allocate_aligned$address() {
@@ -717,16 +726,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_aligned(int64_t handle, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_aligned(int64_t id, int64_t size, int64_t alignment)
      * }
      */
-    public static long tarn_try_allocate_aligned(long handle, long size, long alignment) {
+    public static long tarn_try_allocate_aligned(long id, long size, long alignment) {
         var mh$ = tarn_try_allocate_aligned.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_try_allocate_aligned", handle, size, alignment);
+                traceDowncall("tarn_try_allocate_aligned", id, size, alignment);
             }
-            return (long)mh$.invokeExact(handle, size, alignment);
+            return (long)mh$.invokeExact(id, size, alignment);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -750,7 +759,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_zeroed(int64_t id, int64_t size, int64_t alignment)
      * }
      */
     public static FunctionDescriptor tarn_try_allocate_zeroed$descriptor() {
@@ -760,7 +769,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_zeroed(int64_t id, int64_t size, int64_t alignment)
      * }
      */
     public static MethodHandle tarn_try_allocate_zeroed$handle() {
@@ -770,7 +779,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_zeroed(int64_t id, int64_t size, int64_t alignment)
      * }
      */
     public static MemorySegment tarn_try_allocate_zeroed$address() {
@@ -779,16 +788,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_try_allocate_zeroed(int64_t handle, int64_t size, int64_t alignment)
+     * int64_t tarn_try_allocate_zeroed(int64_t id, int64_t size, int64_t alignment)
      * }
      */
-    public static long tarn_try_allocate_zeroed(long handle, long size, long alignment) {
+    public static long tarn_try_allocate_zeroed(long id, long size, long alignment) {
         var mh$ = tarn_try_allocate_zeroed.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_try_allocate_zeroed", handle, size, alignment);
+                traceDowncall("tarn_try_allocate_zeroed", id, size, alignment);
             }
-            return (long)mh$.invokeExact(handle, size, alignment);
+            return (long)mh$.invokeExact(id, size, alignment);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -811,7 +820,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_try_free(int64_t handle, int64_t address)
+     * int64_t tarn_try_free(int64_t id, int64_t address)
      * }
      */
     public static FunctionDescriptor tarn_try_free$descriptor() {
@@ -821,7 +830,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_try_free(int64_t handle, int64_t address)
+     * int64_t tarn_try_free(int64_t id, int64_t address)
      * }
      */
     public static MethodHandle tarn_try_free$handle() {
@@ -831,7 +840,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_try_free(int64_t handle, int64_t address)
+     * int64_t tarn_try_free(int64_t id, int64_t address)
      * }
      */
     public static MemorySegment tarn_try_free$address() {
@@ -840,16 +849,389 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_try_free(int64_t handle, int64_t address)
+     * int64_t tarn_try_free(int64_t id, int64_t address)
      * }
      */
-    public static long tarn_try_free(long handle, long address) {
+    public static long tarn_try_free(long id, long address) {
         var mh$ = tarn_try_free.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_try_free", handle, address);
+                traceDowncall("tarn_try_free", id, address);
             }
-            return (long)mh$.invokeExact(handle, address);
+            return (long)mh$.invokeExact(id, address);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_try_block_size {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_try_block_size");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_block_size(int64_t id, int64_t address)
+     * }
+     */
+    public static FunctionDescriptor tarn_try_block_size$descriptor() {
+        return tarn_try_block_size.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_block_size(int64_t id, int64_t address)
+     * }
+     */
+    public static MethodHandle tarn_try_block_size$handle() {
+        return tarn_try_block_size.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_block_size(int64_t id, int64_t address)
+     * }
+     */
+    public static MemorySegment tarn_try_block_size$address() {
+        return tarn_try_block_size.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_try_block_size(int64_t id, int64_t address)
+     * }
+     */
+    public static long tarn_try_block_size(long id, long address) {
+        var mh$ = tarn_try_block_size.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_try_block_size", id, address);
+            }
+            return (long)mh$.invokeExact(id, address);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_try_zero {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_try_zero");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_zero(int64_t address, int64_t length)
+     * }
+     */
+    public static FunctionDescriptor tarn_try_zero$descriptor() {
+        return tarn_try_zero.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_zero(int64_t address, int64_t length)
+     * }
+     */
+    public static MethodHandle tarn_try_zero$handle() {
+        return tarn_try_zero.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_zero(int64_t address, int64_t length)
+     * }
+     */
+    public static MemorySegment tarn_try_zero$address() {
+        return tarn_try_zero.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_try_zero(int64_t address, int64_t length)
+     * }
+     */
+    public static long tarn_try_zero(long address, long length) {
+        var mh$ = tarn_try_zero.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_try_zero", address, length);
+            }
+            return (long)mh$.invokeExact(address, length);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_try_find {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_try_find");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_find(int64_t address, int64_t length, int64_t value)
+     * }
+     */
+    public static FunctionDescriptor tarn_try_find$descriptor() {
+        return tarn_try_find.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_find(int64_t address, int64_t length, int64_t value)
+     * }
+     */
+    public static MethodHandle tarn_try_find$handle() {
+        return tarn_try_find.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_find(int64_t address, int64_t length, int64_t value)
+     * }
+     */
+    public static MemorySegment tarn_try_find$address() {
+        return tarn_try_find.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_try_find(int64_t address, int64_t length, int64_t value)
+     * }
+     */
+    public static long tarn_try_find(long address, long length, long value) {
+        var mh$ = tarn_try_find.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_try_find", address, length, value);
+            }
+            return (long)mh$.invokeExact(address, length, value);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_allocate {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_allocate");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_allocate(int64_t id, int64_t size, int64_t alignment, int64_t flags, int64_t ceiling)
+     * }
+     */
+    public static FunctionDescriptor tarn_allocate$descriptor() {
+        return tarn_allocate.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_allocate(int64_t id, int64_t size, int64_t alignment, int64_t flags, int64_t ceiling)
+     * }
+     */
+    public static MethodHandle tarn_allocate$handle() {
+        return tarn_allocate.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_allocate(int64_t id, int64_t size, int64_t alignment, int64_t flags, int64_t ceiling)
+     * }
+     */
+    public static MemorySegment tarn_allocate$address() {
+        return tarn_allocate.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_allocate(int64_t id, int64_t size, int64_t alignment, int64_t flags, int64_t ceiling)
+     * }
+     */
+    public static long tarn_allocate(long id, long size, long alignment, long flags, long ceiling) {
+        var mh$ = tarn_allocate.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_allocate", id, size, alignment, flags, ceiling);
+            }
+            return (long)mh$.invokeExact(id, size, alignment, flags, ceiling);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_free {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_free");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_free(int64_t id, int64_t address)
+     * }
+     */
+    public static FunctionDescriptor tarn_free$descriptor() {
+        return tarn_free.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_free(int64_t id, int64_t address)
+     * }
+     */
+    public static MethodHandle tarn_free$handle() {
+        return tarn_free.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_free(int64_t id, int64_t address)
+     * }
+     */
+    public static MemorySegment tarn_free$address() {
+        return tarn_free.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_free(int64_t id, int64_t address)
+     * }
+     */
+    public static long tarn_free(long id, long address) {
+        var mh$ = tarn_free.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_free", id, address);
+            }
+            return (long)mh$.invokeExact(id, address);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_extend {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_extend");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_extend(int64_t id, int64_t address, int64_t size, int64_t flags, int64_t ceiling)
+     * }
+     */
+    public static FunctionDescriptor tarn_extend$descriptor() {
+        return tarn_extend.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_extend(int64_t id, int64_t address, int64_t size, int64_t flags, int64_t ceiling)
+     * }
+     */
+    public static MethodHandle tarn_extend$handle() {
+        return tarn_extend.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_extend(int64_t id, int64_t address, int64_t size, int64_t flags, int64_t ceiling)
+     * }
+     */
+    public static MemorySegment tarn_extend$address() {
+        return tarn_extend.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_extend(int64_t id, int64_t address, int64_t size, int64_t flags, int64_t ceiling)
+     * }
+     */
+    public static long tarn_extend(long id, long address, long size, long flags, long ceiling) {
+        var mh$ = tarn_extend.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_extend", id, address, size, flags, ceiling);
+            }
+            return (long)mh$.invokeExact(id, address, size, flags, ceiling);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -872,7 +1254,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_block_size(int64_t handle, int64_t address)
+     * int64_t tarn_block_size(int64_t id, int64_t address)
      * }
      */
     public static FunctionDescriptor tarn_block_size$descriptor() {
@@ -882,7 +1264,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_block_size(int64_t handle, int64_t address)
+     * int64_t tarn_block_size(int64_t id, int64_t address)
      * }
      */
     public static MethodHandle tarn_block_size$handle() {
@@ -892,7 +1274,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_block_size(int64_t handle, int64_t address)
+     * int64_t tarn_block_size(int64_t id, int64_t address)
      * }
      */
     public static MemorySegment tarn_block_size$address() {
@@ -901,16 +1283,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_block_size(int64_t handle, int64_t address)
+     * int64_t tarn_block_size(int64_t id, int64_t address)
      * }
      */
-    public static long tarn_block_size(long handle, long address) {
+    public static long tarn_block_size(long id, long address) {
         var mh$ = tarn_block_size.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_block_size", handle, address);
+                traceDowncall("tarn_block_size", id, address);
             }
-            return (long)mh$.invokeExact(handle, address);
+            return (long)mh$.invokeExact(id, address);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -919,7 +1301,8 @@ public class tarn_h extends tarn_h$shared {
     }
 
     private static class tarn_zero {
-        public static final FunctionDescriptor DESC = FunctionDescriptor.ofVoid(
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
             tarn_h.C_LONG,
             tarn_h.C_LONG
         );
@@ -932,7 +1315,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * void tarn_zero(int64_t address, int64_t length)
+     * int64_t tarn_zero(int64_t address, int64_t length)
      * }
      */
     public static FunctionDescriptor tarn_zero$descriptor() {
@@ -942,7 +1325,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * void tarn_zero(int64_t address, int64_t length)
+     * int64_t tarn_zero(int64_t address, int64_t length)
      * }
      */
     public static MethodHandle tarn_zero$handle() {
@@ -952,7 +1335,7 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Address for:
      * {@snippet lang=c :
-     * void tarn_zero(int64_t address, int64_t length)
+     * int64_t tarn_zero(int64_t address, int64_t length)
      * }
      */
     public static MemorySegment tarn_zero$address() {
@@ -961,16 +1344,16 @@ public class tarn_h extends tarn_h$shared {
 
     /**
      * {@snippet lang=c :
-     * void tarn_zero(int64_t address, int64_t length)
+     * int64_t tarn_zero(int64_t address, int64_t length)
      * }
      */
-    public static void tarn_zero(long address, long length) {
+    public static long tarn_zero(long address, long length) {
         var mh$ = tarn_zero.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("tarn_zero", address, length);
             }
-            mh$.invokeExact(address, length);
+            return (long)mh$.invokeExact(address, length);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1040,17 +1423,11 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
-    private static class tarn_allocate {
+    private static class tarn_reset_affinity {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            tarn_h.C_LONG,
-            tarn_h.C_LONG,
-            tarn_h.C_LONG,
-            tarn_h.C_LONG,
-            tarn_h.C_INT,
-            tarn_h.C_LONG
-        );
+            tarn_h.C_LONG    );
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_allocate");
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_reset_affinity");
 
         public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
@@ -1058,45 +1435,45 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
+     * int64_t tarn_reset_affinity(void)
      * }
      */
-    public static FunctionDescriptor tarn_allocate$descriptor() {
-        return tarn_allocate.DESC;
+    public static FunctionDescriptor tarn_reset_affinity$descriptor() {
+        return tarn_reset_affinity.DESC;
     }
 
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
+     * int64_t tarn_reset_affinity(void)
      * }
      */
-    public static MethodHandle tarn_allocate$handle() {
-        return tarn_allocate.HANDLE;
+    public static MethodHandle tarn_reset_affinity$handle() {
+        return tarn_reset_affinity.HANDLE;
     }
 
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
+     * int64_t tarn_reset_affinity(void)
      * }
      */
-    public static MemorySegment tarn_allocate$address() {
-        return tarn_allocate.ADDR;
+    public static MemorySegment tarn_reset_affinity$address() {
+        return tarn_reset_affinity.ADDR;
     }
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_allocate(int64_t handle, int64_t size, int64_t alignment, int32_t flags, int64_t ceiling)
+     * int64_t tarn_reset_affinity(void)
      * }
      */
-    public static long tarn_allocate(long handle, long size, long alignment, int flags, long ceiling) {
-        var mh$ = tarn_allocate.HANDLE;
+    public static long tarn_reset_affinity() {
+        var mh$ = tarn_reset_affinity.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_allocate", handle, size, alignment, flags, ceiling);
+                traceDowncall("tarn_reset_affinity");
             }
-            return (long)mh$.invokeExact(handle, size, alignment, flags, ceiling);
+            return (long)mh$.invokeExact();
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1104,14 +1481,13 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
-    private static class tarn_free {
+    private static class tarn_close_at_unload {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            tarn_h.C_LONG,
             tarn_h.C_LONG,
             tarn_h.C_LONG
         );
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_free");
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_close_at_unload");
 
         public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
@@ -1119,45 +1495,45 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_free(int64_t handle, int64_t address)
+     * int64_t tarn_close_at_unload(int64_t id)
      * }
      */
-    public static FunctionDescriptor tarn_free$descriptor() {
-        return tarn_free.DESC;
+    public static FunctionDescriptor tarn_close_at_unload$descriptor() {
+        return tarn_close_at_unload.DESC;
     }
 
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_free(int64_t handle, int64_t address)
+     * int64_t tarn_close_at_unload(int64_t id)
      * }
      */
-    public static MethodHandle tarn_free$handle() {
-        return tarn_free.HANDLE;
+    public static MethodHandle tarn_close_at_unload$handle() {
+        return tarn_close_at_unload.HANDLE;
     }
 
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_free(int64_t handle, int64_t address)
+     * int64_t tarn_close_at_unload(int64_t id)
      * }
      */
-    public static MemorySegment tarn_free$address() {
-        return tarn_free.ADDR;
+    public static MemorySegment tarn_close_at_unload$address() {
+        return tarn_close_at_unload.ADDR;
     }
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_free(int64_t handle, int64_t address)
+     * int64_t tarn_close_at_unload(int64_t id)
      * }
      */
-    public static long tarn_free(long handle, long address) {
-        var mh$ = tarn_free.HANDLE;
+    public static long tarn_close_at_unload(long id) {
+        var mh$ = tarn_close_at_unload.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_free", handle, address);
+                traceDowncall("tarn_close_at_unload", id);
             }
-            return (long)mh$.invokeExact(handle, address);
+            return (long)mh$.invokeExact(id);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1165,16 +1541,11 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
-    private static class tarn_extend {
+    private static class tarn_max_direct_memory {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
-            tarn_h.C_LONG,
-            tarn_h.C_LONG,
-            tarn_h.C_LONG,
-            tarn_h.C_LONG,
-            tarn_h.C_LONG
-        );
+            tarn_h.C_LONG    );
 
-        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_extend");
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_max_direct_memory");
 
         public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
     }
@@ -1182,45 +1553,45 @@ public class tarn_h extends tarn_h$shared {
     /**
      * Function descriptor for:
      * {@snippet lang=c :
-     * int64_t tarn_extend(int64_t handle, int64_t address, int64_t size, int64_t ceiling)
+     * int64_t tarn_max_direct_memory(void)
      * }
      */
-    public static FunctionDescriptor tarn_extend$descriptor() {
-        return tarn_extend.DESC;
+    public static FunctionDescriptor tarn_max_direct_memory$descriptor() {
+        return tarn_max_direct_memory.DESC;
     }
 
     /**
      * Downcall method handle for:
      * {@snippet lang=c :
-     * int64_t tarn_extend(int64_t handle, int64_t address, int64_t size, int64_t ceiling)
+     * int64_t tarn_max_direct_memory(void)
      * }
      */
-    public static MethodHandle tarn_extend$handle() {
-        return tarn_extend.HANDLE;
+    public static MethodHandle tarn_max_direct_memory$handle() {
+        return tarn_max_direct_memory.HANDLE;
     }
 
     /**
      * Address for:
      * {@snippet lang=c :
-     * int64_t tarn_extend(int64_t handle, int64_t address, int64_t size, int64_t ceiling)
+     * int64_t tarn_max_direct_memory(void)
      * }
      */
-    public static MemorySegment tarn_extend$address() {
-        return tarn_extend.ADDR;
+    public static MemorySegment tarn_max_direct_memory$address() {
+        return tarn_max_direct_memory.ADDR;
     }
 
     /**
      * {@snippet lang=c :
-     * int64_t tarn_extend(int64_t handle, int64_t address, int64_t size, int64_t ceiling)
+     * int64_t tarn_max_direct_memory(void)
      * }
      */
-    public static long tarn_extend(long handle, long address, long size, long ceiling) {
-        var mh$ = tarn_extend.HANDLE;
+    public static long tarn_max_direct_memory() {
+        var mh$ = tarn_max_direct_memory.HANDLE;
         try {
             if (TRACE_DOWNCALLS) {
-                traceDowncall("tarn_extend", handle, address, size, ceiling);
+                traceDowncall("tarn_max_direct_memory");
             }
-            return (long)mh$.invokeExact(handle, address, size, ceiling);
+            return (long)mh$.invokeExact();
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {
@@ -1262,15 +1633,6 @@ public class tarn_h extends tarn_h$shared {
      */
     public static long TARN_MIN_GROWING_SIZE() {
         return TARN_MIN_GROWING_SIZE;
-    }
-    private static final long TARN_MAX_ZEROED = 32768L;
-    /**
-     * {@snippet lang=c :
-     * #define TARN_MAX_ZEROED 32768
-     * }
-     */
-    public static long TARN_MAX_ZEROED() {
-        return TARN_MAX_ZEROED;
     }
 }
 

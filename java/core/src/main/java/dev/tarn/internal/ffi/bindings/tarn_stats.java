@@ -18,7 +18,9 @@ import static java.lang.foreign.MemoryLayout.PathElement.*;
  *     int64_t allocations;
  *     int64_t frees;
  *     int64_t allocated_bytes;
- *     int64_t freed_bytes;
+ *     int64_t live_bytes;
+ *     int64_t private_blocks;
+ *     int64_t private_bytes;
  *     int64_t committed_bytes;
  *     int64_t metadata_bytes;
  *     int64_t returned_bytes;
@@ -28,6 +30,15 @@ import static java.lang.foreign.MemoryLayout.PathElement.*;
  *     int64_t adoptions;
  *     int64_t takeovers;
  *     int64_t threads;
+ *     int64_t all_frees;
+ *     int64_t all_allocated_bytes;
+ *     int64_t least_live_bytes;
+ *     int64_t least_live_blocks;
+ *     int64_t floor_bytes;
+ *     int64_t floor_live_bytes;
+ *     int64_t floor_live_blocks;
+ *     int64_t floor_frees;
+ *     int64_t most_per_block;
  * }
  * }
  */
@@ -41,7 +52,9 @@ public class tarn_stats {
         tarn_h.C_LONG.withName("allocations"),
         tarn_h.C_LONG.withName("frees"),
         tarn_h.C_LONG.withName("allocated_bytes"),
-        tarn_h.C_LONG.withName("freed_bytes"),
+        tarn_h.C_LONG.withName("live_bytes"),
+        tarn_h.C_LONG.withName("private_blocks"),
+        tarn_h.C_LONG.withName("private_bytes"),
         tarn_h.C_LONG.withName("committed_bytes"),
         tarn_h.C_LONG.withName("metadata_bytes"),
         tarn_h.C_LONG.withName("returned_bytes"),
@@ -50,7 +63,16 @@ public class tarn_stats {
         tarn_h.C_LONG.withName("orphans"),
         tarn_h.C_LONG.withName("adoptions"),
         tarn_h.C_LONG.withName("takeovers"),
-        tarn_h.C_LONG.withName("threads")
+        tarn_h.C_LONG.withName("threads"),
+        tarn_h.C_LONG.withName("all_frees"),
+        tarn_h.C_LONG.withName("all_allocated_bytes"),
+        tarn_h.C_LONG.withName("least_live_bytes"),
+        tarn_h.C_LONG.withName("least_live_blocks"),
+        tarn_h.C_LONG.withName("floor_bytes"),
+        tarn_h.C_LONG.withName("floor_live_bytes"),
+        tarn_h.C_LONG.withName("floor_live_blocks"),
+        tarn_h.C_LONG.withName("floor_frees"),
+        tarn_h.C_LONG.withName("most_per_block")
     ).withName("tarn_stats");
 
     /**
@@ -192,48 +214,136 @@ public class tarn_stats {
         struct.set(allocated_bytes$LAYOUT, allocated_bytes$OFFSET, fieldValue);
     }
 
-    private static final OfLong freed_bytes$LAYOUT = (OfLong)$LAYOUT.select(groupElement("freed_bytes"));
+    private static final OfLong live_bytes$LAYOUT = (OfLong)$LAYOUT.select(groupElement("live_bytes"));
 
     /**
      * Layout for field:
      * {@snippet lang=c :
-     * int64_t freed_bytes
+     * int64_t live_bytes
      * }
      */
-    public static final OfLong freed_bytes$layout() {
-        return freed_bytes$LAYOUT;
+    public static final OfLong live_bytes$layout() {
+        return live_bytes$LAYOUT;
     }
 
-    private static final long freed_bytes$OFFSET = $LAYOUT.byteOffset(groupElement("freed_bytes"));
+    private static final long live_bytes$OFFSET = $LAYOUT.byteOffset(groupElement("live_bytes"));
 
     /**
      * Offset for field:
      * {@snippet lang=c :
-     * int64_t freed_bytes
+     * int64_t live_bytes
      * }
      */
-    public static final long freed_bytes$offset() {
-        return freed_bytes$OFFSET;
+    public static final long live_bytes$offset() {
+        return live_bytes$OFFSET;
     }
 
     /**
      * Getter for field:
      * {@snippet lang=c :
-     * int64_t freed_bytes
+     * int64_t live_bytes
      * }
      */
-    public static long freed_bytes(MemorySegment struct) {
-        return struct.get(freed_bytes$LAYOUT, freed_bytes$OFFSET);
+    public static long live_bytes(MemorySegment struct) {
+        return struct.get(live_bytes$LAYOUT, live_bytes$OFFSET);
     }
 
     /**
      * Setter for field:
      * {@snippet lang=c :
-     * int64_t freed_bytes
+     * int64_t live_bytes
      * }
      */
-    public static void freed_bytes(MemorySegment struct, long fieldValue) {
-        struct.set(freed_bytes$LAYOUT, freed_bytes$OFFSET, fieldValue);
+    public static void live_bytes(MemorySegment struct, long fieldValue) {
+        struct.set(live_bytes$LAYOUT, live_bytes$OFFSET, fieldValue);
+    }
+
+    private static final OfLong private_blocks$LAYOUT = (OfLong)$LAYOUT.select(groupElement("private_blocks"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t private_blocks
+     * }
+     */
+    public static final OfLong private_blocks$layout() {
+        return private_blocks$LAYOUT;
+    }
+
+    private static final long private_blocks$OFFSET = $LAYOUT.byteOffset(groupElement("private_blocks"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t private_blocks
+     * }
+     */
+    public static final long private_blocks$offset() {
+        return private_blocks$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t private_blocks
+     * }
+     */
+    public static long private_blocks(MemorySegment struct) {
+        return struct.get(private_blocks$LAYOUT, private_blocks$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t private_blocks
+     * }
+     */
+    public static void private_blocks(MemorySegment struct, long fieldValue) {
+        struct.set(private_blocks$LAYOUT, private_blocks$OFFSET, fieldValue);
+    }
+
+    private static final OfLong private_bytes$LAYOUT = (OfLong)$LAYOUT.select(groupElement("private_bytes"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t private_bytes
+     * }
+     */
+    public static final OfLong private_bytes$layout() {
+        return private_bytes$LAYOUT;
+    }
+
+    private static final long private_bytes$OFFSET = $LAYOUT.byteOffset(groupElement("private_bytes"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t private_bytes
+     * }
+     */
+    public static final long private_bytes$offset() {
+        return private_bytes$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t private_bytes
+     * }
+     */
+    public static long private_bytes(MemorySegment struct) {
+        return struct.get(private_bytes$LAYOUT, private_bytes$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t private_bytes
+     * }
+     */
+    public static void private_bytes(MemorySegment struct, long fieldValue) {
+        struct.set(private_bytes$LAYOUT, private_bytes$OFFSET, fieldValue);
     }
 
     private static final OfLong committed_bytes$LAYOUT = (OfLong)$LAYOUT.select(groupElement("committed_bytes"));
@@ -630,6 +740,402 @@ public class tarn_stats {
      */
     public static void threads(MemorySegment struct, long fieldValue) {
         struct.set(threads$LAYOUT, threads$OFFSET, fieldValue);
+    }
+
+    private static final OfLong all_frees$LAYOUT = (OfLong)$LAYOUT.select(groupElement("all_frees"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t all_frees
+     * }
+     */
+    public static final OfLong all_frees$layout() {
+        return all_frees$LAYOUT;
+    }
+
+    private static final long all_frees$OFFSET = $LAYOUT.byteOffset(groupElement("all_frees"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t all_frees
+     * }
+     */
+    public static final long all_frees$offset() {
+        return all_frees$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t all_frees
+     * }
+     */
+    public static long all_frees(MemorySegment struct) {
+        return struct.get(all_frees$LAYOUT, all_frees$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t all_frees
+     * }
+     */
+    public static void all_frees(MemorySegment struct, long fieldValue) {
+        struct.set(all_frees$LAYOUT, all_frees$OFFSET, fieldValue);
+    }
+
+    private static final OfLong all_allocated_bytes$LAYOUT = (OfLong)$LAYOUT.select(groupElement("all_allocated_bytes"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t all_allocated_bytes
+     * }
+     */
+    public static final OfLong all_allocated_bytes$layout() {
+        return all_allocated_bytes$LAYOUT;
+    }
+
+    private static final long all_allocated_bytes$OFFSET = $LAYOUT.byteOffset(groupElement("all_allocated_bytes"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t all_allocated_bytes
+     * }
+     */
+    public static final long all_allocated_bytes$offset() {
+        return all_allocated_bytes$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t all_allocated_bytes
+     * }
+     */
+    public static long all_allocated_bytes(MemorySegment struct) {
+        return struct.get(all_allocated_bytes$LAYOUT, all_allocated_bytes$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t all_allocated_bytes
+     * }
+     */
+    public static void all_allocated_bytes(MemorySegment struct, long fieldValue) {
+        struct.set(all_allocated_bytes$LAYOUT, all_allocated_bytes$OFFSET, fieldValue);
+    }
+
+    private static final OfLong least_live_bytes$LAYOUT = (OfLong)$LAYOUT.select(groupElement("least_live_bytes"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t least_live_bytes
+     * }
+     */
+    public static final OfLong least_live_bytes$layout() {
+        return least_live_bytes$LAYOUT;
+    }
+
+    private static final long least_live_bytes$OFFSET = $LAYOUT.byteOffset(groupElement("least_live_bytes"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t least_live_bytes
+     * }
+     */
+    public static final long least_live_bytes$offset() {
+        return least_live_bytes$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t least_live_bytes
+     * }
+     */
+    public static long least_live_bytes(MemorySegment struct) {
+        return struct.get(least_live_bytes$LAYOUT, least_live_bytes$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t least_live_bytes
+     * }
+     */
+    public static void least_live_bytes(MemorySegment struct, long fieldValue) {
+        struct.set(least_live_bytes$LAYOUT, least_live_bytes$OFFSET, fieldValue);
+    }
+
+    private static final OfLong least_live_blocks$LAYOUT = (OfLong)$LAYOUT.select(groupElement("least_live_blocks"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t least_live_blocks
+     * }
+     */
+    public static final OfLong least_live_blocks$layout() {
+        return least_live_blocks$LAYOUT;
+    }
+
+    private static final long least_live_blocks$OFFSET = $LAYOUT.byteOffset(groupElement("least_live_blocks"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t least_live_blocks
+     * }
+     */
+    public static final long least_live_blocks$offset() {
+        return least_live_blocks$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t least_live_blocks
+     * }
+     */
+    public static long least_live_blocks(MemorySegment struct) {
+        return struct.get(least_live_blocks$LAYOUT, least_live_blocks$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t least_live_blocks
+     * }
+     */
+    public static void least_live_blocks(MemorySegment struct, long fieldValue) {
+        struct.set(least_live_blocks$LAYOUT, least_live_blocks$OFFSET, fieldValue);
+    }
+
+    private static final OfLong floor_bytes$LAYOUT = (OfLong)$LAYOUT.select(groupElement("floor_bytes"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t floor_bytes
+     * }
+     */
+    public static final OfLong floor_bytes$layout() {
+        return floor_bytes$LAYOUT;
+    }
+
+    private static final long floor_bytes$OFFSET = $LAYOUT.byteOffset(groupElement("floor_bytes"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t floor_bytes
+     * }
+     */
+    public static final long floor_bytes$offset() {
+        return floor_bytes$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t floor_bytes
+     * }
+     */
+    public static long floor_bytes(MemorySegment struct) {
+        return struct.get(floor_bytes$LAYOUT, floor_bytes$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t floor_bytes
+     * }
+     */
+    public static void floor_bytes(MemorySegment struct, long fieldValue) {
+        struct.set(floor_bytes$LAYOUT, floor_bytes$OFFSET, fieldValue);
+    }
+
+    private static final OfLong floor_live_bytes$LAYOUT = (OfLong)$LAYOUT.select(groupElement("floor_live_bytes"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t floor_live_bytes
+     * }
+     */
+    public static final OfLong floor_live_bytes$layout() {
+        return floor_live_bytes$LAYOUT;
+    }
+
+    private static final long floor_live_bytes$OFFSET = $LAYOUT.byteOffset(groupElement("floor_live_bytes"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t floor_live_bytes
+     * }
+     */
+    public static final long floor_live_bytes$offset() {
+        return floor_live_bytes$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t floor_live_bytes
+     * }
+     */
+    public static long floor_live_bytes(MemorySegment struct) {
+        return struct.get(floor_live_bytes$LAYOUT, floor_live_bytes$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t floor_live_bytes
+     * }
+     */
+    public static void floor_live_bytes(MemorySegment struct, long fieldValue) {
+        struct.set(floor_live_bytes$LAYOUT, floor_live_bytes$OFFSET, fieldValue);
+    }
+
+    private static final OfLong floor_live_blocks$LAYOUT = (OfLong)$LAYOUT.select(groupElement("floor_live_blocks"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t floor_live_blocks
+     * }
+     */
+    public static final OfLong floor_live_blocks$layout() {
+        return floor_live_blocks$LAYOUT;
+    }
+
+    private static final long floor_live_blocks$OFFSET = $LAYOUT.byteOffset(groupElement("floor_live_blocks"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t floor_live_blocks
+     * }
+     */
+    public static final long floor_live_blocks$offset() {
+        return floor_live_blocks$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t floor_live_blocks
+     * }
+     */
+    public static long floor_live_blocks(MemorySegment struct) {
+        return struct.get(floor_live_blocks$LAYOUT, floor_live_blocks$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t floor_live_blocks
+     * }
+     */
+    public static void floor_live_blocks(MemorySegment struct, long fieldValue) {
+        struct.set(floor_live_blocks$LAYOUT, floor_live_blocks$OFFSET, fieldValue);
+    }
+
+    private static final OfLong floor_frees$LAYOUT = (OfLong)$LAYOUT.select(groupElement("floor_frees"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t floor_frees
+     * }
+     */
+    public static final OfLong floor_frees$layout() {
+        return floor_frees$LAYOUT;
+    }
+
+    private static final long floor_frees$OFFSET = $LAYOUT.byteOffset(groupElement("floor_frees"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t floor_frees
+     * }
+     */
+    public static final long floor_frees$offset() {
+        return floor_frees$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t floor_frees
+     * }
+     */
+    public static long floor_frees(MemorySegment struct) {
+        return struct.get(floor_frees$LAYOUT, floor_frees$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t floor_frees
+     * }
+     */
+    public static void floor_frees(MemorySegment struct, long fieldValue) {
+        struct.set(floor_frees$LAYOUT, floor_frees$OFFSET, fieldValue);
+    }
+
+    private static final OfLong most_per_block$LAYOUT = (OfLong)$LAYOUT.select(groupElement("most_per_block"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t most_per_block
+     * }
+     */
+    public static final OfLong most_per_block$layout() {
+        return most_per_block$LAYOUT;
+    }
+
+    private static final long most_per_block$OFFSET = $LAYOUT.byteOffset(groupElement("most_per_block"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t most_per_block
+     * }
+     */
+    public static final long most_per_block$offset() {
+        return most_per_block$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t most_per_block
+     * }
+     */
+    public static long most_per_block(MemorySegment struct) {
+        return struct.get(most_per_block$LAYOUT, most_per_block$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t most_per_block
+     * }
+     */
+    public static void most_per_block(MemorySegment struct, long fieldValue) {
+        struct.set(most_per_block$LAYOUT, most_per_block$OFFSET, fieldValue);
     }
 
     /**

@@ -26,7 +26,8 @@ public class UpgradeAgainstCondemnation {
 
   private final long first = NODES.node();
   private final long second = NODES.node();
-  private final Collection collection = new Collection(COUNTS, new AddressQueue(), 1, 1, true);
+  private final Collection collection =
+      new Collection(COUNTS, new AddressQueue(() -> {}), 1, 1, true);
 
   public UpgradeAgainstCondemnation() {
     NODES.link(first, 0, second);

@@ -1,9 +1,9 @@
-package dev.tarn.stacks;
+package dev.tarn.frameworks;
 
+import static dev.tarn.testing.Threads.await;
 import static dev.tarn.testing.Threads.inParallel;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tarn.netty.TarnByteBufAllocator;
 import dev.tarn.testing.WithHeap;

@@ -1,4 +1,4 @@
-package dev.tarn.stacks;
+package dev.tarn.frameworks;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;

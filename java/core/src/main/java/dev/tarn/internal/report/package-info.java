@@ -1,0 +1,2 @@
+/** The heap map as a page. */
+package dev.tarn.internal.report;

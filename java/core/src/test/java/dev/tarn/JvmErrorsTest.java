@@ -1,0 +1,386 @@
+package dev.tarn;
+
+import static dev.tarn.testing.Proc.MIB;
+import static dev.tarn.testing.Threads.await;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.internal.policy.Chore;
+import dev.tarn.internal.policy.Clock;
+import dev.tarn.spi.Memory;
+import dev.tarn.testing.Faults;
+import dev.tarn.testing.FaultyLoader;
+import dev.tarn.testing.Forked;
+import dev.tarn.testing.Injection;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.slf4j.LoggerFactory;
+
+/** OutOfMemoryError and StackOverflowError inside Tarn: injected at every point, and real. */
+@Execution(ExecutionMode.CONCURRENT)
+class JvmErrorsTest {
+  private static final String QUIET = "-Dorg.slf4j.simpleLogger.defaultLogLevel=off";
+
+  @Test
+  void anErrorInAnOperationOnBlocksCostsAtMostItsOwnBlock() throws Exception {
+    Forked.run(
+        () -> assertThat((long) FaultyLoader.call(OnBlocks.class)).isGreaterThan(3000), QUIET);
+  }
+
+  @Test
+  void anErrorInAnOperationOnNodesLeavesTheHeapWorking() throws Exception {
+    Forked.run(
+        () -> assertThat((long) FaultyLoader.call(OnNodes.class)).isGreaterThan(3000), QUIET);
+  }
+
+  @Test
+  void anErrorOnTheControlThreadDoesNotEndIt() throws Exception {
+    Forked.run(
+        () -> assertThat((long) FaultyLoader.call(OnTheThread.class)).isGreaterThan(10), QUIET);
+  }
+
+  private static void refused(Runnable request) {
+    try {
+      request.run();
+    } catch (HeapExhaustedError _) {
+      return;
+    }
+    throw new AssertionError("It was not refused");
+  }
+
+  public static final class OnBlocks implements Callable<Long> {
+    @Override
+    public Long call() throws Exception {
+      try (var faults = new Injection()) {
+        for (LeakTracking mode : List.of(LeakTracking.SAMPLED, LeakTracking.FULL)) {
+          faults.tracking = mode;
+          buffersAndAddresses(faults);
+        }
+        faults.tracking = LeakTracking.SAMPLED;
+        arenas(faults);
+        atTheLimit(faults);
+        wholeHeaps(faults);
+        assertThat(Faults.INITIALIZED_ON_CALLERS)
+            .containsOnly("dev.tarn.internal.report.HeapMapPage$State");
+        return faults.cases();
+      }
+    }
+
+    private static void buffersAndAddresses(Injection faults) throws Exception {
+      faults.tryEveryPoint("allocate", 1, f -> () -> f.later(f.heap.allocate(100)));
+      faults.tryEveryPoint(
+          "allocate large", 1, f -> () -> f.later(f.heap.allocateUninitialized(300_000)));
+      faults.tryEveryPoint("close", 1, f -> f.later(f.heap.allocate(300_000, 1 << 17))::close);
+      faults.tryEveryPoint(
+          "free",
+          0,
+          f -> {
+            long[] block = {f.heap.raw().allocate(100)};
+            f.heap.trim();
+            f.afterwards(() -> freeUnlessZero(f.heap, block[0]));
+            return () -> {
+              f.heap.raw().free(block[0]);
+              block[0] = 0;
+            };
+          });
+      for (long size : List.of(100L, 40_000L)) {
+        faults.tryEveryPoint(
+            "grow",
+            1,
+            f -> {
+              long[] block = {f.heap.raw().grow(f.heap.raw().allocate(8), size, 0)};
+              Memory.ALL.set(JAVA_LONG, block[0], 42);
+              f.afterwards(() -> freeUnlessZero(f.heap, block[0]));
+              f.afterwards(() -> assertThat(Memory.ALL.get(JAVA_LONG, block[0])).isEqualTo(42));
+              return () -> block[0] = f.heap.raw().grow(block[0], 4 * size, 8);
+            });
+      }
+    }
+
+    private static void freeUnlessZero(NativeHeap heap, long address) {
+      if (address != 0) {
+        heap.raw().free(address);
+      }
+    }
+
+    private static void arenas(Injection faults) throws Exception {
+      for (boolean shared : List.of(false, true)) {
+        faults.tryEveryPoint("open an arena", 0, f -> () -> f.later(open(f, shared)));
+        faults.tryEveryPoint(
+            "allocate in an arena",
+            1,
+            f -> {
+              Arena arena = f.later(open(f, shared));
+              var segments = new ArrayList<>(List.of(arena.allocate(4000).fill((byte) 1)));
+              f.afterwards(() -> segmentsAreZeroedAndInBlocks(f.heap, arena, segments));
+              return () -> segments.addAll(List.of(arena.allocate(4000), arena.allocate(5000)));
+            });
+        faults.tryEveryPoint(
+            "close an arena",
+            2,
+            f -> {
+              Arena arena = f.later(open(f, shared));
+              arena.allocate(8);
+              arena.allocate(5000);
+              f.heap.trim();
+              return arena::close;
+            });
+      }
+      faults.tryEveryPoint(
+          "lend",
+          1,
+          f -> {
+            Arena arena = f.later(Arena.ofConfined());
+            Buffer buffer = f.later(f.heap.allocate(8));
+            return () -> buffer.segment(arena);
+          });
+    }
+
+    private static Arena open(Injection faults, boolean shared) {
+      return shared ? faults.heap.sharedArena() : faults.heap.confinedArena();
+    }
+
+    private static void segmentsAreZeroedAndInBlocks(
+        NativeHeap heap, Arena arena, List<MemorySegment> earlier) {
+      MemorySegment next = arena.allocate(200);
+      assertThat(next.mismatch(MemorySegment.ofArray(new byte[200]))).isEqualTo(-1);
+      assertThat(earlier).allMatch(each -> each.asOverlappingSlice(next).isEmpty());
+      HeapMap.Extent chunk =
+          heap.map().extents().stream()
+              .filter(
+                  each ->
+                      next.address() >= each.address()
+                          && next.address() < each.address() + each.size())
+              .findAny()
+              .orElseThrow();
+      long offset = (next.address() - chunk.address()) % chunk.blockSize();
+      assertThat(offset + 200).isLessThanOrEqualTo(heap.raw().blockSize(next.address() - offset));
+    }
+
+    private static void atTheLimit(Injection faults) throws Exception {
+      faults.tryEveryPoint(
+          "reclaim",
+          1,
+          f -> {
+            // Small blocks, so that those which earlier cases lost leave room.
+            var cached = new ArrayList<Buffer>();
+            try {
+              while (true) {
+                cached.add(f.heap.allocateUninitialized(200_000));
+              }
+            } catch (HeapExhaustedError _) {
+              cached.forEach(Buffer::close);
+            }
+            return () -> f.later(f.heap.allocateUninitialized(250_000));
+          });
+      faults.tryEveryPoint(
+          "refuse",
+          0,
+          f -> {
+            f.heap.addExhaustionListener(_ -> {});
+            long rest = Injection.LIMIT - f.heap.stats().liveBytes();
+            return () -> refused(() -> f.heap.allocate(rest));
+          });
+    }
+
+    private static void wholeHeaps(Injection faults) throws Exception {
+      faults.tryEveryPoint("open", 0, f -> () -> f.later(f.clock.builder().limit("1m").build()));
+      faults.tryEveryPoint(
+          "close a heap",
+          0,
+          f -> {
+            NativeHeap closing = f.clock.builder().build();
+            f.afterwards(
+                () -> {
+                  f.clock.advanceSeconds(20);
+                  assertThat(closing.stats().committedBytes()).isZero();
+                });
+            f.later(closing);
+            f.later(closing.allocate(8));
+            return closing::close;
+          });
+      faults.tryEveryPoint("trim", 0, f -> f.heap::trim);
+      faults.tryEveryPoint("stats", 0, f -> () -> f.heap.describeLiveBlocks());
+      faults.heap.map().toHtml();
+      faults.tryEveryPoint("map", 0, f -> () -> f.heap.map());
+      faults.tryEveryPoint("tick", 0, f -> () -> f.clock.advanceSeconds(4));
+    }
+  }
+
+  public static final class OnNodes implements Callable<Long> {
+    private static final int RING = 2;
+
+    @Override
+    public Long call() throws Exception {
+      try (var faults = new Injection()) {
+        faults.tryEveryPoint("newNode", 1, f -> () -> f.later(f.heap.newNode(1, 8)));
+        onRing(
+            faults,
+            "share and weak",
+            ring -> {
+              faults.later(ring.share());
+              faults.later(faults.later(ring.weak()).upgrade());
+            });
+        onRing(faults, "load", ring -> faults.later(ring.load(0)));
+        onRing(faults, "store", ring -> ring.store(1, ring));
+        onRing(faults, "compareAndStore", ring -> ring.compareAndStore(1, null, ring));
+        onRing(faults, "growSlots", ring -> ring.growSlots(9));
+        onRing(faults, "cursor", ring -> faults.later(ring.cursor()).advance(0));
+        faults.tryEveryPoint("last close", 1, f -> f.later(f.heap.newNode(1, 8))::close);
+        onRing(faults, "collect", _ -> faults.heap.collect());
+        onRing(faults, "poll", _ -> faults.clock.advance(Duration.ofMillis(200)));
+        assertThat(Faults.INITIALIZED_ON_CALLERS).isEmpty();
+        return faults.cases();
+      }
+    }
+
+    /** Beside the ring lies one that is garbage. The held one must come through whole. */
+    private static void onRing(Injection faults, String name, Consumer<Node> operation)
+        throws Exception {
+      faults.tryEveryPoint(
+          name,
+          2 * RING,
+          f -> {
+            ring(f.heap).close();
+            Node ring = f.later(ring(f.heap));
+            f.afterwards(
+                () -> {
+                  f.heap.collect();
+                  try (Node next = ring.load(0);
+                      Node again = next.load(0)) {
+                    assertThat(next.getLong(0)).isEqualTo(42);
+                    assertThat(again.isSameNode(ring)).isTrue();
+                  }
+                });
+            return () -> operation.accept(ring);
+          });
+    }
+
+    private static Node ring(NativeHeap heap) {
+      Node first = heap.newNode(2, 8);
+      try (Node second = heap.newNode(1, 8)) {
+        second.setLong(0, 42);
+        first.store(0, second);
+        second.store(0, first);
+      }
+      return first;
+    }
+  }
+
+  public static final class OnTheThread implements Callable<Long> {
+    @Override
+    public Long call() {
+      assertThat(NativeHeap.isAvailable()).isTrue();
+      var rounds = new Semaphore(0);
+      var chore =
+          new Chore(
+              Clock.system().control(),
+              Duration.ofMillis(1),
+              () -> {
+                rounds.release();
+                return false;
+              });
+      long point = 0;
+      for (boolean fired = true; fired; point++) {
+        Faults.arm("tarn-control", Faults.Kind.OUT_OF_MEMORY, point);
+        chore.wake();
+        rounds.acquireUninterruptibly();
+        await().pollInterval(Duration.ofMillis(5)).until(() -> GuestTest.tarnThreads().isEmpty());
+        fired = Faults.disarm();
+        rounds.drainPermits();
+      }
+      return point;
+    }
+  }
+
+  /** Runs {@code work} in each frame on the way back from an overflow, until it first ends well. */
+  private static boolean fromTheBrink(Runnable work) {
+    try {
+      if (fromTheBrink(work)) {
+        return true;
+      }
+    } catch (StackOverflowError _) {
+      // This is the deepest frame.
+    }
+    try {
+      work.run();
+      return true;
+    } catch (StackOverflowError _) {
+      return false;
+    }
+  }
+
+  private static void useArena(Arena arena) {
+    try (arena) {
+      arena.allocate(8).set(JAVA_LONG, 0, 1);
+    }
+  }
+
+  @Test
+  void theFirstUseOfEverythingMayMeetARealOverflow() throws Exception {
+    Forked.run(
+        () -> {
+          NativeHeap[] made = new NativeHeap[1];
+          Runnable build = () -> made[0] = NativeHeap.builder().limit(64 * MIB).build();
+          List<Runnable> uses =
+              List.of(
+                  build,
+                  () -> made[0].allocate(100).close(),
+                  () ->
+                      made[0].raw().free(made[0].raw().grow(made[0].raw().allocate(8), 40_000, 8)),
+                  () -> useArena(made[0].confinedArena()),
+                  () -> useArena(made[0].sharedArena()),
+                  () -> made[0].trim(),
+                  () -> refused(() -> made[0].allocate(65 * MIB)),
+                  () -> NodeTest.chain(made[0], 2, 8, true).close(),
+                  () -> made[0].collect());
+          LoggerFactory.getLogger("any real program").debug("has set up its logging by now");
+          uses.forEach(JvmErrorsTest::fromTheBrink);
+          long lost = made[0].stats().liveNodes();
+          uses.subList(1, uses.size()).forEach(Runnable::run);
+          assertThat(made[0].stats().liveNodes()).isLessThanOrEqualTo(lost);
+          made[0].validate();
+        },
+        "-Xss512k");
+  }
+
+  static Object[] hoard;
+
+  @Test
+  void aFullJavaHeapStrandsNoCycleAndMemoryStillGoesBack() throws Exception {
+    Forked.run(
+        () -> {
+          NativeHeap heap = NativeHeap.builder().leakTracking(LeakTracking.OFF).build();
+          NodeTest.chain(heap, 100, 8, true).close();
+          Node ring = NodeTest.chain(heap, 100, 8, true);
+          heap.collect();
+          heap.allocate(64 * MIB).close();
+          for (int size = 1 << 16; size > 0; size /= 2) {
+            try {
+              while (true) {
+                Object[] more = new Object[size];
+                more[0] = hoard;
+                hoard = more;
+              }
+            } catch (OutOfMemoryError _) {
+              // Smaller ones may still fit.
+            }
+          }
+          ring.close(); // its queue has no room for it
+          hoard = null;
+          heap.assertNoLiveBlocks();
+          await().until(() -> heap.stats().committedBytes() == 0);
+        },
+        "-Xms32m",
+        "-Xmx32m");
+  }
+}
