@@ -291,13 +291,15 @@
     <profile>
       <!-- Error Prone on all hand-written code, NullAway on the source; warnings are errors. -->
       <id>lint</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <fork>true</fork>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs combine.children="append">
                 <!-- exports would have every user of the modules compile against JSpecify. -->
                 <arg>-Xlint:all,-restricted,-processing,-classfile,-try,-path,-exports</arg>

@@ -9,9 +9,9 @@ EXTENDS Naturals
 CONSTANTS Readers, Nil, Flaw  \* "none", or the name of the rule that a broken variant drops
 
 Lives == 3
-Epoch(life) == IF Flaw = "epoch_wraps" THEN ((life - 1) % 2) + 1 ELSE life
+Serial(life) == IF Flaw = "serial_wraps" THEN ((life - 1) % 2) + 1 ELSE life
 
-VARIABLES word,    \* the epoch, or 0
+VARIABLES word,    \* the serial, or 0
           fields,  \* each holds the number of the life that wrote it
           flag,    \* the one block's live flag
           life, writer, reader
@@ -33,7 +33,7 @@ Recycle ==
   /\ \/ Step("claim", "heap") /\ life < Lives /\ life' = life + 1 /\ UNCHANGED <<word, fields, flag>>
      \/ Step("heap", "size") /\ fields' = [fields EXCEPT !.heap = life] /\ UNCHANGED <<word, flag, life>>
      \/ Step("size", "publish") /\ fields' = [fields EXCEPT !.size = life] /\ UNCHANGED <<word, flag, life>>
-     \/ Step("publish", "hand_out") /\ word' = Epoch(life) /\ UNCHANGED <<fields, flag, life>>
+     \/ Step("publish", "hand_out") /\ word' = Serial(life) /\ UNCHANGED <<fields, flag, life>>
      \/ Step("hand_out", "live") /\ flag' = TRUE /\ UNCHANGED <<word, fields, life>>
      \/ Step("live", "claim") /\ Freed /\ word' = 0 /\ UNCHANGED <<fields, flag, life>>
 

@@ -46,11 +46,11 @@ Headers == Start.nodes
 
 VARIABLES node,        \* for each header: its count word and its other fields
           strong, weak,  \* for each thread and header: how many handles it has
-          deferred, candidates, parked,
+          deferred, candidates, postponed,
           verdict,     \* for each collector
           run,         \* for each collector: what its collection knows
           todo, left, error
-vars == <<node, strong, weak, deferred, candidates, parked, verdict, run, todo, left, error>>
+vars == <<node, strong, weak, deferred, candidates, postponed, verdict, run, todo, left, error>>
 
 Fresh == [open |-> TRUE, count |-> 1, watched |-> FALSE, condemned |-> FALSE,
           candidate |-> FALSE, lane |-> Nil,                          \* the count word
@@ -74,7 +74,7 @@ Init ==
                                            ELSE <<StartSlot(h, 1), StartSlot(h, 2)>>]]
   /\ strong = [t \in Threads |-> [h \in Headers |-> StartsWith(t, h)]]
   /\ weak = [t \in Threads |-> [h \in Headers |-> One(t \in Mutators /\ h \in Start.weak)]]
-  /\ deferred = [h \in Headers |-> 0] /\ candidates = Headers \ Start.stamped /\ parked = {}
+  /\ deferred = [h \in Headers |-> 0] /\ candidates = Headers \ Start.stamped /\ postponed = {}
   /\ verdict = [c \in Collectors |-> "open"] /\ run = [c \in Collectors |-> NoRun]
   /\ todo = [t \in Threads |-> <<>>]
   /\ left = [t \in Threads |-> IF t = First THEN Budget ELSE IF t \in Mutators THEN OtherBudget ELSE 1]
@@ -87,7 +87,7 @@ Then(t, steps) == todo' = [todo EXCEPT ![t] = steps \o Tail(@)] /\ UNCHANGED lef
 Set(h, fields) == node' = [node EXCEPT ![h] = fields]
 Fail(condition, name) == error' = IF condition THEN name ELSE error
 Hold(t, h, n) == strong' = [strong EXCEPT ![t][h] = @ + n]
-queues == <<deferred, candidates, parked>>
+queues == <<deferred, candidates, postponed>>
 handles == <<strong, weak>>
 lanes == <<verdict, run>>
 
@@ -115,10 +115,10 @@ Release(t) == LET h == Op(t)[2]  n == node[h] IN
   /\ UNCHANGED <<handles, queues, lanes>>
 
 Enqueue(t) == LET h == Op(t)[2] IN
-  /\ \/ Doing(t, "register") /\ candidates' = candidates \cup {h} /\ UNCHANGED <<deferred, parked>>
-     \/ Doing(t, "park") /\ parked' = parked \cup {h} /\ UNCHANGED <<deferred, candidates>>
+  /\ \/ Doing(t, "register") /\ candidates' = candidates \cup {h} /\ UNCHANGED <<deferred, postponed>>
+     \/ Doing(t, "postpone") /\ postponed' = postponed \cup {h} /\ UNCHANGED <<deferred, candidates>>
      \/ /\ Doing(t, "defer") /\ deferred' = [deferred EXCEPT ![h] = @ + 1]
-        /\ UNCHANGED <<candidates, parked>>
+        /\ UNCHANGED <<candidates, postponed>>
   /\ Then(t, <<>>) /\ UNCHANGED <<node, handles, lanes, error>>
 
 \* Nobody can write a closed node's slots, so reading them all is one step.
@@ -220,7 +220,7 @@ DrainDeferred(t) ==
   /\ todo[t] = <<>> /\ left[t] >= 0
   /\ \E h \in Headers : /\ deferred[h] > 0 /\ deferred' = [deferred EXCEPT ![h] = @ - 1]
                         /\ todo' = [todo EXCEPT ![t] = <<<<"release", h>>>>]
-  /\ UNCHANGED <<node, handles, candidates, parked, lanes, left, error>>
+  /\ UNCHANGED <<node, handles, candidates, postponed, lanes, left, error>>
 
 -----------------------------------------------------------------------------
 (* The collector *)
@@ -228,7 +228,7 @@ DrainDeferred(t) ==
 Collect(c, roots, full) ==
   /\ todo' = [todo EXCEPT ![c] = ForEach("root", roots) \o <<<<"captured">>>>]
   /\ run' = [run EXCEPT ![c] = [NoRun EXCEPT !.full = full]]
-  /\ candidates' = candidates \ roots /\ parked' = IF full THEN {} ELSE parked
+  /\ candidates' = candidates \ roots /\ postponed' = IF full THEN {} ELSE postponed
   /\ UNCHANGED <<node, handles, deferred, verdict, error>>
 
 \* A collection takes some stripes of the queue.
@@ -237,7 +237,7 @@ StartSome(c) == /\ todo[c] = <<>> /\ left[c] = 1 /\ left' = [left EXCEPT ![c] = 
 
 StartLast == /\ \A t \in Threads : todo[t] = <<>> /\ left[t] >= 0
              /\ \A h \in Headers : deferred[h] = 0
-             /\ left' = [t \in Threads |-> -1] /\ Collect(Last, candidates \cup parked, TRUE)
+             /\ left' = [t \in Threads |-> -1] /\ Collect(Last, candidates \cup postponed, TRUE)
 
 Mine(c, h) == node[h].open /\ node[h].lane = c
 OffLimits(c, h) == \/ node[h].lane # Nil /\ Flaw # "no_claim"
@@ -254,7 +254,7 @@ Claim(c, h, edges) ==
 Capture(c) == LET h == Op(c)[2]  skip == Then(c, <<>>) /\ UNCHANGED <<node, run>> IN
   /\ \/ /\ Doing(c, "root")
         /\ IF ~node[h].open \/ ~node[h].candidate THEN skip
-           ELSE IF OffLimits(c, h) \/ Mine(c, h) THEN Then(c, <<<<"park", h>>>>) /\ UNCHANGED <<node, run>>
+           ELSE IF OffLimits(c, h) \/ Mine(c, h) THEN Then(c, <<<<"postpone", h>>>>) /\ UNCHANGED <<node, run>>
            ELSE Claim(c, h, {})
      \/ /\ Doing(c, "scan") /\ UNCHANGED <<node, run>>
         /\ LET i == Op(c)[3]  slots == node[h].slots IN
@@ -320,11 +320,11 @@ Explain(c, h) == LET slots == node[h].slots
                 @[to] + Cardinality({i \in DOMAIN slots : slots[i] = to /\ Mine(c, to)})]]
 
 Unclaim(c, h) == LET n == node[h]  r == run[c]
-                     keep == h \in r.retry \/ (h \in r.wasCandidate /\ r.cut /\ Flaw # "no_parking") IN
+                     keep == h \in r.retry \/ (h \in r.wasCandidate /\ r.cut /\ Flaw # "no_postponing") IN
   IF ~n.open THEN /\ Set(h, [n EXCEPT !.lane = Nil])
                   /\ Then(c, IF Flaw = "no_pin" THEN <<>> ELSE <<<<"release_weak", h>>>>)
   ELSE /\ Set(h, [n EXCEPT !.lane = Nil, !.watched = FALSE, !.stamped = TRUE, !.candidate = @ \/ keep])
-       /\ Then(c, (IF keep /\ ~n.candidate THEN <<<<"park", h>>>> ELSE <<>>)
+       /\ Then(c, (IF keep /\ ~n.candidate THEN <<<<"postpone", h>>>> ELSE <<>>)
                   \o [i \in 1..r.fromDead[h] |-> <<"release", h>>])
 
 Commit(c) == LET h == Op(c)[2] IN

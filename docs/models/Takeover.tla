@@ -1,104 +1,98 @@
 ------------------------------ MODULE Takeover ------------------------------
-(* A trimmer empties another thread's stacks, as native/src/thread/gate.h and       *)
-(* trim.c implement it.     The owner's stores pass through a store buffer,  *)
-(* so its load of the gate may overtake its store to busy, as on x86.        *)
-(* membarrier drains that buffer; in fenced mode the owner drains it itself. *)
-EXTENDS Naturals, Sequences
+(* A trimmer takes a thread heap from its thread, and any thread may get it   *)
+(* next: native/src/thread/gate.h, threads.c and trim.c. Each thread keeps    *)
+(* trying the gate, since nobody tells it that the thread heap has moved on.  *)
+(* Its stores pass through a store buffer, so its load of the key may         *)
+(* overtake its store to `inside`, as on x86. membarrier drains all buffers   *)
+(* until the kernel withdraws it; a gate that opens after that is fenced.     *)
+EXTENDS Naturals, Sequences, FiniteSets
 
-CONSTANTS Trimmers, Nil,
-          Fenced,  \* TRUE where the kernel refuses membarrier
-          Flaw     \* "none", or the name of the rule that a broken variant drops
+CONSTANTS Threads, Nil,
+          Flaw  \* "none", or the name of the rule that a broken variant drops
 
-VARIABLES memory,   \* busy, and whether the one block is on the stack
-          buffer,   \* the owner's stores that others cannot see yet
-          open,     \* the gate
-          lock,     \* the thread heap's lock
-          inChunk, live, owner, trimmer,
-          taken     \* what each party read from the stack
-vars == <<memory, buffer, open, lock, inChunk, live, owner, trimmer, taken>>
+VARIABLES inside,     \* for each thread, as others see it
+          buffer,     \* for each thread: its stores to `inside` that others cannot see yet
+          key,        \* "shut", "open" or "fenced"
+          owner, unfenced,
+          lock,       \* the roster's
+          barriers,   \* whether the kernel still grants membarrier
+          thread, trimmer
+vars == <<inside, buffer, key, owner, unfenced, lock, barriers, thread, trimmer>>
 
-Init == /\ memory = [busy |-> FALSE, stacked |-> FALSE]
-        /\ buffer = <<>> /\ open = TRUE /\ lock = Nil
-        /\ inChunk = TRUE /\ live = FALSE
-        /\ owner = "idle" /\ trimmer = [t \in Trimmers |-> "idle"]
-        /\ taken = [t \in Trimmers |-> FALSE]
+Init == /\ inside = [t \in Threads |-> FALSE] /\ buffer = [t \in Threads |-> <<>>]
+        /\ key = "shut" /\ owner = Nil /\ unfenced = FALSE /\ lock = FALSE /\ barriers = TRUE
+        /\ thread = [t \in Threads |-> "idle"] /\ trimmer = "idle"
 
-Store(field, value) == buffer' = Append(buffer, <<field, value>>)
+Go(t, from, to) == thread[t] = from /\ thread' = [thread EXCEPT ![t] = to]
+Store(t, value) == Len(buffer[t]) < 3 /\ buffer' = [buffer EXCEPT ![t] = Append(@, value)]
+DrainAll(ts) ==
+    /\ inside' = [t \in Threads |-> IF t \in ts /\ buffer[t] # <<>> THEN buffer[t][Len(buffer[t])]
+                                                                    ELSE inside[t]]
+    /\ buffer' = [t \in Threads |-> IF t \in ts THEN <<>> ELSE buffer[t]]
 
-RECURSIVE Apply(_, _)
-Apply(m, b) == IF b = <<>> THEN m ELSE Apply([m EXCEPT ![b[1][1]] = b[1][2]], Tail(b))
-OwnerView == Apply(memory, buffer)
+Drain(t) == /\ buffer[t] # <<>>
+            /\ inside' = [inside EXCEPT ![t] = Head(buffer[t])]
+            /\ buffer' = [buffer EXCEPT ![t] = Tail(@)]
+            /\ UNCHANGED <<key, owner, unfenced, lock, barriers, thread, trimmer>>
 
-Drain == /\ buffer # <<>>
-         /\ memory' = Apply(memory, <<Head(buffer)>>) /\ buffer' = Tail(buffer)
-         /\ UNCHANGED <<open, lock, inChunk, live, owner, trimmer, taken>>
-
------------------------------------------------------------------------------
-Enter == /\ owner = "idle" /\ Len(buffer) < 4
-         /\ Store("busy", TRUE) /\ owner' = "check"
-         /\ UNCHANGED <<memory, open, lock, inChunk, live, trimmer, taken>>
-
-CheckGate == /\ owner = "check" /\ (Fenced => buffer = <<>>)
-             /\ owner' = IF open THEN "work" ELSE "leave"
-             /\ UNCHANGED <<memory, buffer, open, lock, inChunk, live, trimmer, taken>>
-
-\* Free pushes the live block; allocate pops it, or finds the stack empty.
-Work == /\ owner = "work" /\ owner' = "leave"
-        /\ IF live \/ OwnerView.stacked THEN Store("stacked", live) /\ live' = ~live
-                                        ELSE UNCHANGED <<buffer, live>>
-        /\ UNCHANGED <<memory, open, lock, inChunk, trimmer, taken>>
-
-Leave == /\ owner = "leave" /\ Store("busy", FALSE) /\ owner' = "idle"
-         /\ UNCHANGED <<memory, open, lock, inChunk, live, trimmer, taken>>
-
-\* The slow path, whole: it runs under the lock, whose atomics drain the buffer.
-Refill == /\ owner = "idle" /\ lock = Nil /\ buffer = <<>> /\ inChunk
-          /\ inChunk' = FALSE /\ memory' = [memory EXCEPT !.stacked = TRUE]
-          /\ UNCHANGED <<buffer, open, lock, live, owner, trimmer, taken>>
+Withdraw == barriers' = FALSE /\ UNCHANGED <<inside, buffer, key, owner, unfenced, lock, thread, trimmer>>
 
 -----------------------------------------------------------------------------
-Step(t, from, to) == trimmer[t] = from /\ trimmer' = [trimmer EXCEPT ![t] = to]
+Enter(t) == /\ Go(t, "idle", "key") /\ Store(t, TRUE)
+            /\ UNCHANGED <<inside, key, owner, unfenced, lock, barriers, trimmer>>
 
-Lock(t) == /\ Step(t, "idle", "shut") /\ (lock = Nil \/ Flaw = "no_lock") /\ lock' = t
-           /\ UNCHANGED <<memory, buffer, open, inChunk, live, owner, taken>>
+ReadKey(t) == /\ Go(t, "key", IF key = "open" \/ (key = "fenced" /\ buffer[t] = <<>>)
+                              THEN "owner" ELSE "leave")
+              /\ UNCHANGED <<inside, buffer, key, owner, unfenced, lock, barriers, trimmer>>
 
-Shut(t) == /\ Step(t, "shut", "fence") /\ open' = FALSE
-           /\ UNCHANGED <<memory, buffer, lock, inChunk, live, owner, taken>>
+ReadOwner(t) == /\ Go(t, "owner", IF owner = t \/ Flaw = "no_owner_check" THEN "work" ELSE "leave")
+                /\ UNCHANGED <<inside, buffer, key, owner, unfenced, lock, barriers, trimmer>>
 
-Fence(t) == /\ Step(t, "fence", "look")
-            /\ IF Fenced \/ Flaw = "no_membarrier" THEN UNCHANGED <<memory, buffer>>
-                                                   ELSE memory' = OwnerView /\ buffer' = <<>>
-            /\ UNCHANGED <<open, lock, inChunk, live, owner, taken>>
+Leave(t) == /\ Go(t, "work", "idle") \/ Go(t, "leave", "idle")
+            /\ Store(t, FALSE)
+            /\ UNCHANGED <<inside, key, owner, unfenced, lock, barriers, trimmer>>
 
-\* The background trim skips a busy owner; the other trims wait, which is not taking this step.
-Look(t) == /\ Step(t, "look", IF memory.busy /\ Flaw # "no_busy_check" THEN "reopen" ELSE "read")
-           /\ UNCHANGED <<memory, buffer, open, lock, inChunk, live, owner, taken>>
+\* The slow path, under the lock, whose atomics drain the buffer: the thread opens its own gate
+\* again, or takes the thread heap from the pool. Either way it is then inside.
+Attach(t) == /\ Go(t, "idle", "work") /\ buffer[t] = <<>>
+             /\ ~lock \/ Flaw = "no_lock"
+             /\ owner = t \/ (owner = Nil /\ trimmer # "dispose")
+             /\ owner' = t /\ unfenced' = barriers /\ key' = IF barriers THEN "open" ELSE "fenced"
+             /\ inside' = [inside EXCEPT ![t] = TRUE]
+             /\ UNCHANGED <<buffer, lock, barriers, trimmer>>
 
-Read(t) == /\ Step(t, "read", "flush") /\ taken' = [taken EXCEPT ![t] = memory.stacked]
-           /\ UNCHANGED <<memory, buffer, open, lock, inChunk, live, owner>>
+-----------------------------------------------------------------------------
+Step(from, to) == trimmer = from /\ trimmer' = to
 
-Flush(t) == /\ Step(t, "flush", "reopen")
-            /\ memory' = [memory EXCEPT !.stacked = FALSE]
-            /\ inChunk' = (inChunk \/ taken[t]) /\ taken' = [taken EXCEPT ![t] = FALSE]
-            /\ UNCHANGED <<buffer, open, lock, live, owner>>
+Shut == /\ Step("idle", "fence") /\ owner # Nil /\ lock' = TRUE /\ key' = "shut"
+        /\ UNCHANGED <<inside, buffer, owner, unfenced, barriers, thread>>
 
-Reopen(t) == /\ Step(t, "reopen", "unlock") /\ open' = TRUE
-             /\ UNCHANGED <<memory, buffer, lock, inChunk, live, owner, taken>>
+Fence == /\ Step("fence", "look")
+         /\ IF barriers /\ Flaw # "no_membarrier" THEN DrainAll(Threads) ELSE UNCHANGED <<inside, buffer>>
+         /\ unfenced' = (unfenced /\ ~barriers /\ Flaw # "trusts_withdrawn")
+         /\ UNCHANGED <<key, owner, lock, barriers, thread>>
 
-Unlock(t) == /\ Step(t, "unlock", "idle") /\ lock' = Nil
-             /\ UNCHANGED <<memory, buffer, open, inChunk, live, owner, taken>>
+\* The kernel reports that the owner is off its core, which has drained its buffer.
+SeenBlocked == /\ trimmer = "look" /\ DrainAll({owner}) /\ unfenced' = FALSE
+               /\ UNCHANGED <<key, owner, lock, barriers, thread, trimmer>>
 
-Next == \/ Drain \/ Enter \/ CheckGate \/ Work \/ Leave \/ Refill
-        \/ \E t \in Trimmers : \/ Lock(t) \/ Shut(t) \/ Fence(t) \/ Look(t)
-                               \/ Read(t) \/ Flush(t) \/ Reopen(t) \/ Unlock(t)
+\* Emptying the thread heap needs no lock.
+Take == /\ Step("look", "dispose") /\ ~unfenced /\ (~inside[owner] \/ Flaw = "no_busy_check")
+        /\ owner' = Nil /\ lock' = FALSE
+        /\ UNCHANGED <<inside, buffer, key, unfenced, barriers, thread>>
+
+\* A trim that does not wait leaves the gate shut.
+Skip == /\ Step("look", "idle") /\ lock' = FALSE
+        /\ UNCHANGED <<inside, buffer, key, owner, unfenced, barriers, thread>>
+
+Pool == Step("dispose", "idle") /\ UNCHANGED <<inside, buffer, key, owner, unfenced, lock, barriers, thread>>
+
+Next == \/ \E t \in Threads : Drain(t) \/ Enter(t) \/ ReadKey(t) \/ ReadOwner(t) \/ Leave(t) \/ Attach(t)
+        \/ Withdraw \/ Shut \/ Fence \/ SeenBlocked \/ Take \/ Skip \/ Pool
 
 Spec == Init /\ [][Next]_vars
 
 -----------------------------------------------------------------------------
-One(p) == IF p THEN 1 ELSE 0
-
-\* A block that is both live and back in its chunk would be purged or handed out again.
-BlockInOnePlace == One(live) + One(inChunk) + One(OwnerView.stacked) = 1
-
-Exclusive == \A t \in Trimmers : trimmer[t] \in {"read", "flush"} => owner # "work"
+\* Two parties on one stack would hand a block out twice, or purge a live one.
+Exclusive == Cardinality({t \in Threads : thread[t] = "work"}) + (IF trimmer = "dispose" THEN 1 ELSE 0) <= 1
 =============================================================================

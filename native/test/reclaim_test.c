@@ -70,7 +70,8 @@ static void allocate_into(subject *subject, int64_t *slot, int64_t size) {
   int64_t address = tarn_allocate(subject->id, size, alignment, flags, NO_LIMIT);
   if (address < 0)
     address = tarn_allocate(subject->id, size, alignment, flags | TARN_RECLAIM, NO_LIMIT);
-  if (address == TARN_OVER_CEILING) {
+  if (address <= 0) {
+    CHECK(address == TARN_OVER_CEILING);
     // Its class or alignment, a thread heap, descriptors and a new region's tables.
     int64_t most = (int64_t)round_up((uint64_t)(size + size / 8),
                                      (uint64_t)min_of((uint64_t)alignment, UNIT_SIZE)) +
@@ -79,7 +80,6 @@ static void allocate_into(subject *subject, int64_t *slot, int64_t size) {
     CHECK(stats_of(subject->id).floor_bytes == needed_bytes(subject));
     return;
   }
-  CHECK(address > 0);
   memset((void *)address, 1, (size_t)tarn_block_size(subject->id, address));
   mark(address, size);
   *slot = address;

@@ -137,10 +137,10 @@ static void *run_job(void *argument) {
 
 static void *serve(void *argument) {
   worker *own = argument;
-  for (void (*job)(unsigned) = NULL;;) {
+  for (;;) {
     while (sem_wait(&own->asked) != 0) continue;
-    if ((job = own->job) == NULL) return NULL;
-    job(own->argument);
+    if (own->job == NULL) return NULL;
+    own->job(own->argument);
     CHECK(sem_post(&own->done) == 0);
   }
 }

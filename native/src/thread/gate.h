@@ -28,9 +28,13 @@ typedef struct gate {
   _Atomic uint64_t key;  // the zone's id, or GATE_SHUT
   _Atomic(presence *) owner;
   _Atomic uint64_t fenced_key;  // used in place of `key` where there is no membarrier
-  bool unfenced;                // the owner may have come through without a fence
-  int owner_id;                 // the kernel's
 } gate;
+
+// What only the roster's lock holder needs to know of a gate.
+typedef struct gate_notes {
+  bool unfenced;  // the owner may have come through without a fence
+  int owner_id;   // the kernel's
+} gate_notes;
 
 // The owner's side; wait-free. Call gate_leave whatever these return.
 ALWAYS_INLINE bool gate_enter(gate *gate, presence *self, uint64_t id) {
@@ -50,12 +54,12 @@ ALWAYS_INLINE void gate_leave(presence *self) { STORE(&self->inside, NULL, relea
 // The rest need the roster's lock, which a thread takes before it exits.
 
 // Only a gate's own thread opens it, and is then inside.
-static inline void gate_open(gate *gate, presence *self, uint64_t id) {
-  gate->unfenced = LOAD(&os_has_membarrier, relaxed);
+static inline void gate_open(gate *gate, gate_notes *notes, presence *self, uint64_t id) {
+  notes->unfenced = LOAD(&os_has_membarrier, relaxed);
   STORE(&self->inside, gate, relaxed);
   STORE(&gate->owner, self, relaxed);
-  STORE(&gate->key, gate->unfenced ? id : GATE_SHUT, release);
-  STORE(&gate->fenced_key, gate->unfenced ? GATE_SHUT : id, release);
+  STORE(&gate->key, notes->unfenced ? id : GATE_SHUT, release);
+  STORE(&gate->fenced_key, notes->unfenced ? GATE_SHUT : id, release);
 }
 
 static inline void gate_shut(gate *gate) {
@@ -66,12 +70,12 @@ static inline void gate_shut(gate *gate) {
 // Whether gate_is_busy can be believed of a shut gate. `barrier` says that a membarrier has
 // followed the shutting. Without one, an owner that the kernel has seen off its core has had the
 // same.
-static inline bool gate_is_sealed(gate *gate, presence *self, bool barrier) {
-  if (gate->unfenced &&
-      (barrier || LOAD(&gate->owner, relaxed) == self || os_thread_is_blocked(gate->owner_id))) {
-    gate->unfenced = false;
+static inline bool gate_is_sealed(gate *gate, gate_notes *notes, presence *self, bool barrier) {
+  if (notes->unfenced &&
+      (barrier || LOAD(&gate->owner, relaxed) == self || os_thread_is_blocked(notes->owner_id))) {
+    notes->unfenced = false;
   }
-  return !gate->unfenced;
+  return !notes->unfenced;
 }
 
 static inline bool gate_is_busy(gate *gate) {

@@ -49,58 +49,56 @@ void roster_remove(thread_heap *local) {
 }
 
 typedef struct tally {
-  int64_t blocks[ZONE_COUNT];
-  int64_t bytes[ZONE_COUNT];
+  int64_t allocations;
+  int64_t allocated_bytes;
+  int64_t frees;
+  int64_t freed_bytes;
 } tally;
 
-static int64_t both(const int64_t figures[ZONE_COUNT]) {
-  return figures[USER_ZONE] + figures[PRIVATE_ZONE];
+static void add_to(tally *sum, counters *counters) {
+  sum->allocations += (int64_t)LOAD(&counters->allocations, acquire);
+  sum->allocated_bytes += (int64_t)LOAD(&counters->allocated_bytes, acquire);
+  sum->frees += (int64_t)LOAD(&counters->frees, acquire);
+  sum->freed_bytes += (int64_t)LOAD(&counters->freed_bytes, acquire);
 }
 
-static void add_to(tally *sum, uint64_t zone, counters *counters, bool frees) {
-  sum->blocks[zone] += (int64_t)LOAD(frees ? &counters->frees : &counters->allocations, acquire);
-  sum->bytes[zone] +=
-      (int64_t)LOAD(frees ? &counters->freed_bytes : &counters->allocated_bytes, acquire);
-}
-
-static tally sum_of(heap *heap, bool frees) {
-  tally sum = {0};
+static void sum_up(heap *heap, tally sums[ZONE_COUNT]) {
   for (unsigned zone = 0; zone < ZONE_COUNT; zone++)
-    add_to(&sum, zone, &heap->roster.others[zone], frees);
+    add_to(&sums[zone], &heap->roster.others[zone]);
   for (unsigned place = 0; place < roster_length(heap); place++) {
     thread_heap *each = roster_member(heap, place);  // NULL if the heap has ended meanwhile
-    if (each != NULL) add_to(&sum, LOAD(&each->id, acquire) % ZONE_COUNT, &each->counters, frees);
+    if (each != NULL) add_to(&sums[LOAD(&each->id, acquire) % ZONE_COUNT], &each->counters);
   }
-  return sum;
 }
 
-// Frees are summed before the allocations and again after them. Each one in the first sum has its
-// allocation counted, so that difference is never too low; the difference to the second is never
-// too high. Returns how many frees lie between the two.
+#define BOTH(sums, figure) ((sums)[USER_ZONE].figure + (sums)[PRIVATE_ZONE].figure)
+
+static int64_t not_negative(int64_t figure) { return figure > 0 ? figure : 0; }
+
+// Everything is summed twice. Each early free has its allocation among the late ones, so that
+// difference is never below what was live between the two sums; the early allocations less the late
+// frees are never above it. Returns how many frees lie between the sums.
 static int64_t read_once(heap *heap, tarn_stats *stats) {
-  tally before = sum_of(heap, true);
-  tally allocated = sum_of(heap, false);
-  tally after = sum_of(heap, true);
-  stats->allocations = allocated.blocks[USER_ZONE];
-  stats->frees = before.blocks[USER_ZONE];
-  stats->allocated_bytes = allocated.bytes[USER_ZONE];
-  stats->live_bytes = allocated.bytes[USER_ZONE] - before.bytes[USER_ZONE];
-  stats->private_blocks = allocated.blocks[PRIVATE_ZONE] - before.blocks[PRIVATE_ZONE];
-  stats->private_bytes = allocated.bytes[PRIVATE_ZONE] - before.bytes[PRIVATE_ZONE];
-  stats->all_frees = both(after.blocks);
-  stats->all_allocated_bytes = both(allocated.bytes);
-  stats->least_live_bytes =
-      both(allocated.bytes) -
-      (int64_t)min_of((uint64_t)both(after.bytes), (uint64_t)both(allocated.bytes));
-  stats->least_live_blocks =
-      both(allocated.blocks) -
-      (int64_t)min_of((uint64_t)both(after.blocks), (uint64_t)both(allocated.blocks));
+  tally early[ZONE_COUNT] = {0};
+  tally late[ZONE_COUNT] = {0};
+  sum_up(heap, early);
+  sum_up(heap, late);
+  stats->allocations = late[USER_ZONE].allocations;
+  stats->frees = early[USER_ZONE].frees;
+  stats->allocated_bytes = late[USER_ZONE].allocated_bytes;
+  stats->live_bytes = late[USER_ZONE].allocated_bytes - early[USER_ZONE].freed_bytes;
+  stats->private_blocks = late[PRIVATE_ZONE].allocations - early[PRIVATE_ZONE].frees;
+  stats->private_bytes = late[PRIVATE_ZONE].allocated_bytes - early[PRIVATE_ZONE].freed_bytes;
+  stats->all_frees = BOTH(late, frees);
+  stats->all_allocated_bytes = BOTH(late, allocated_bytes);
+  stats->least_live_bytes = not_negative(BOTH(early, allocated_bytes) - BOTH(late, freed_bytes));
+  stats->least_live_blocks = not_negative(BOTH(early, allocations) - BOTH(late, frees));
   stats->threads = roster_length(heap);
   stats->floor_bytes = LOAD(&heap->floor_bytes, acquire);
   stats->floor_live_bytes = LOAD(&heap->floor_live_bytes, acquire);
   stats->floor_live_blocks = LOAD(&heap->floor_live_blocks, acquire);
   stats->floor_frees = LOAD(&heap->floor_frees, acquire);
-  return both(after.blocks) - both(before.blocks);
+  return BOTH(late, frees) - BOTH(early, frees);
 }
 
 // A reader that was held up would take too much for live, so it tries again, a few times.

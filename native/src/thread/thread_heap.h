@@ -18,10 +18,11 @@ typedef struct stack {
 
 typedef struct thread_heap {
   gate gate;
-  counters counters;
+  _Atomic uint64_t id;  // of the zone on whose roster it is, or 0
+  counters counters;    // with these two in one cache line, for the fast path and for sums
   stack stacks[CLASS_COUNT];
 
-  _Atomic uint64_t id;  // of the zone on whose roster it is, or 0
+  gate_notes notes;
   zone *zone;
   inbox *inbox;
   unsigned stripe;

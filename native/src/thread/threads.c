@@ -64,7 +64,7 @@ static int make_own(zone *zone, thread_heap **made) {
   if (roster_length(zone->heap) == MAX_THREAD_HEAPS) return TARN_OVER_CEILING;
   int status = thread_heap_make(zone, made);
   if (status != TARN_OK) return status;
-  (*made)->gate.owner_id = os_thread_id();
+  (*made)->notes.owner_id = os_thread_id();
   roster_add(*made, this_thread.favourite_inbox);
   if (!zone->space.is_private)
     this_thread.favourite_inbox = (uint32_t)((*made)->inbox - zone->inboxes);
@@ -79,7 +79,8 @@ int thread_heap_attach(zone *zone, thread_heap **entered) {
   }
   *entered = own_thread_heap(zone->id);
   int status = *entered != NULL ? TARN_OK : make_own(zone, entered);
-  if (status == TARN_OK) gate_open(&(*entered)->gate, &this_thread.presence, zone->id);
+  if (status == TARN_OK)
+    gate_open(&(*entered)->gate, &(*entered)->notes, &this_thread.presence, zone->id);
   return status;
 }
 

@@ -8,10 +8,10 @@
 // withdrawn. It bounds a wait and nothing else: a thread heap that is not sealed is never taken.
 #define MAX_WAITS_FOR_SEAL 64
 
-static bool is_free_to_take(gate *gate, bool barrier, bool patient) {
+static bool is_free_to_take(thread_heap *local, bool barrier, bool patient) {
   for (unsigned waits = 0;; waits++) {
-    bool sealed = gate_is_sealed(gate, &this_thread.presence, barrier);
-    if (sealed && !gate_is_busy(gate)) return true;
+    bool sealed = gate_is_sealed(&local->gate, &local->notes, &this_thread.presence, barrier);
+    if (sealed && !gate_is_busy(&local->gate)) return true;
     if (!patient || (!sealed && waits == MAX_WAITS_FOR_SEAL)) return false;
     os_wait(waits);
   }
@@ -30,7 +30,7 @@ static thread_heap *take_over(heap *heap, bool patient) {
   thread_heap *taken = NULL;
   for (unsigned place = roster_length(heap); place-- > 0;) {
     thread_heap *each = roster_member(heap, place);
-    if (!is_free_to_take(&each->gate, barrier, patient)) continue;
+    if (!is_free_to_take(each, barrier, patient)) continue;
     roster_remove(each);
     each->next = taken;
     taken = each;

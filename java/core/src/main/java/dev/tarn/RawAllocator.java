@@ -157,7 +157,7 @@ public final class RawAllocator implements BlockAllocator {
     long result = Admission.needsRoom(status) ? admission.admit(request) : status;
     if (result < 0 && Admission.needsRoom(result)) {
       upkeep.wake();
-      throw refusals.exhausted(result, size);
+      throw refusals.exhausted(result, size, request.judgedBy());
     }
     return result;
   }
@@ -182,6 +182,6 @@ public final class RawAllocator implements BlockAllocator {
 
   /** For a request that is too large to put to the C heap. */
   HeapExhaustedError exhausted(long size) {
-    return refusals.exhausted(tarn_h.TARN_OVER_CEILING(), size);
+    return refusals.exhausted(tarn_h.TARN_OVER_CEILING(), size, null);
   }
 }

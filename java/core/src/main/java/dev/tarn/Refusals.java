@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one heap's native statuses into exceptions, and counts and announces its exhaustion. */
 final class Refusals {
@@ -43,7 +44,7 @@ final class Refusals {
   /** Returns the result of opening a C heap, or throws if it is a status. */
   long opened(long result) {
     if (result == tarn_h.TARN_MAP_FAILED()) {
-      throw exhausted(result, 0);
+      throw exhausted(result, 0, null);
     }
     if (result < 0) {
       throw ofRequest(result, 0, 1);
@@ -92,9 +93,9 @@ final class Refusals {
   }
 
   /** Counts the failure and tells the listeners, then returns it to be thrown. */
-  HeapExhaustedError exhausted(long status, long size) {
+  HeapExhaustedError exhausted(long status, long size, @Nullable NativeStats figures) {
     failures.incrementAndGet();
-    NativeStats stats = heap.stats();
+    NativeStats stats = figures != null ? figures : heap.stats();
     HeapExhaustedError error =
         new HeapExhaustedError(
             "Heap '"

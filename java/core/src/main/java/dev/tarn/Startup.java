@@ -85,6 +85,8 @@ final class Startup implements Runnable {
     }
   }
 
+  @SuppressWarnings(
+      "StaticAssignmentOfThrowable") // its frames are Tarn's own, so it pins no loader
   private static synchronized void load() throws Throwable {
     if (lasting != null) {
       throw lasting;

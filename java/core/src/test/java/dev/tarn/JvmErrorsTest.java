@@ -303,6 +303,7 @@ class JvmErrorsTest {
   }
 
   /** Runs {@code work} in each frame on the way back from an overflow, until it first ends well. */
+  @SuppressWarnings("InfiniteRecursion")
   private static boolean fromTheBrink(Runnable work) {
     try {
       if (fromTheBrink(work)) {

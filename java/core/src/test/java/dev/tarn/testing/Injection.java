@@ -55,6 +55,8 @@ public final class Injection implements AutoCloseable {
   }
 
   /**
+   * Runs all cases of one operation.
+   *
    * @param mayLose how many blocks, or nodes, are the operation's own
    * @param setUp returns the operation
    */

@@ -7,6 +7,9 @@ import dev.tarn.Buffer;
 import dev.tarn.NativeHeap;
 import dev.tarn.Node;
 import dev.tarn.WeakNode;
+import dev.tarn.spi.BlockAllocator;
+import dev.tarn.spi.LeakWatch;
+import dev.tarn.spi.Memory;
 import dev.tarn.testing.WithHeap;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -64,6 +67,19 @@ class ManualTest extends WithHeap {
       result = same.get(JAVA_LONG, 0) + text.getString(0);
     }
     assertThat(result).isEqualTo("42tarn");
+  }
+
+  @Test
+  void anAdapter() {
+    BlockAllocator blocks = heap.raw();
+    long address = blocks.allocate(64);
+    LeakWatch watch = blocks.watch("MyBuffer"); // nearly always null
+    Memory.ALL.set(JAVA_LONG, address, 42);
+    if (watch != null) {
+      watch.close();
+    }
+    blocks.free(address);
+    assertThat(heap.stats().frees()).isOne();
   }
 
   @Test

@@ -110,6 +110,7 @@ final class Adversity implements AutoCloseable {
       this.operation = operation;
     }
 
+    @SuppressWarnings("InfiniteRecursion")
     int overflows() {
       try {
         overflows();

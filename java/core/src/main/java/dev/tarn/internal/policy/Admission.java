@@ -101,7 +101,9 @@ public final class Admission {
     long result = request.attempt(tarn_h.TARN_RECLAIM(), Math.max(0, limit - SPARE_BYTES));
     if (result < 0 && result == tarn_h.TARN_OVER_CEILING()) {
       long end = clock.nanos();
-      long floorFrees = tarn_stats.floor_frees(heap.stats().fields());
+      NativeStats stats = heap.stats();
+      request.judgedBy = stats;
+      long floorFrees = tarn_stats.floor_frees(stats.fields());
       refusal =
           new Refusal(request, floorFrees, end + MIN_TRUST_NANOS + TRUST_PER_NANO * (end - start));
     }
@@ -116,6 +118,7 @@ public final class Admission {
    */
   private boolean isHopeless(Request request) {
     NativeStats stats = heap.stats();
+    request.judgedBy = stats;
     MemorySegment now = stats.fields();
     if (request.growth > limit - tarn_stats.least_live_bytes(now)) {
       return true;

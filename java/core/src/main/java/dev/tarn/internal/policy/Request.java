@@ -1,6 +1,8 @@
 package dev.tarn.internal.policy;
 
+import dev.tarn.internal.ffi.NativeStats;
 import dev.tarn.internal.ffi.bindings.tarn_h;
+import org.jspecify.annotations.Nullable;
 
 /** A new block, or the growth of one in place, that did not fit under the ceiling. */
 public final class Request {
@@ -12,6 +14,9 @@ public final class Request {
 
   /** What it would add to the live bytes, at least. */
   final long growth;
+
+  /** The figures by which it was last judged. They take time to read, so its error reuses them. */
+  @Nullable NativeStats judgedBy;
 
   private Request(long zone, long address, long size, long alignment, long flags, long growth) {
     this.zone = zone;
@@ -28,6 +33,10 @@ public final class Request {
 
   public static Request toExtend(long zone, long address, long had, long size) {
     return new Request(zone, address, size, 1, 0, size - had);
+  }
+
+  public @Nullable NativeStats judgedBy() {
+    return judgedBy;
   }
 
   /** Returns the C function's result. */
