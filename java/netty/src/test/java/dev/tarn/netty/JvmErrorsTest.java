@@ -1,5 +1,6 @@
 package dev.tarn.netty;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.testing.FaultyLoader;
@@ -34,6 +35,10 @@ class JvmErrorsTest {
         }
         onBuffer(faults, "copy", 100, buffer -> buffer.copy().release());
         onBuffer(faults, "view", 100, buffer -> buffer.internalNioBuffer(0, 8));
+        onBuffer(faults, "move", 2 << 20, buffer -> buffer.capacity(3 << 20));
+        onBuffer(faults, "write", 100, buffer -> buffer.writeBytes(new byte[300]));
+        onBuffer(faults, "text", 8, buffer -> buffer.writeCharSequence("grüße", UTF_8));
+        onBuffer(faults, "slice", 100, buffer -> buffer.slice(0, 8).copy().release());
         return faults.cases();
       }
     }
