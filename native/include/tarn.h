@@ -44,6 +44,9 @@ enum tarn_trim_mode {
 #define TARN_MAX_ALIGNMENT (1LL << 21)
 #define TARN_MAX_HEAPS 16384
 
+// Chunks are made of units, and start at a multiple of this.
+#define TARN_UNIT_SIZE (64LL * 1024)
+
 // Larger blocks take whole units of their own.
 #define TARN_MAX_SMALL_SIZE (264LL * 1024)
 
@@ -144,6 +147,11 @@ int64_t tarn_free(int64_t id, int64_t address);
 
 // Grows a live block in place to at least `size` bytes. `flags` is 0 or TARN_RECLAIM.
 int64_t tarn_extend(int64_t id, int64_t address, int64_t size, int64_t flags, int64_t ceiling);
+
+// Gives back the pages past `size` bytes of a block that has units of its own; any other block
+// stays as it is. Those addresses remain the block's until it is freed: a stray write there harms
+// nobody, and tarn_extend can always take them again.
+int64_t tarn_shrink(int64_t id, int64_t address, int64_t size);
 
 int64_t tarn_block_size(int64_t id, int64_t address);
 

@@ -164,6 +164,31 @@ static void every_try_function_declines_now_and_then(void) {
   CHECK(release(heap, block) == TARN_OK);
 }
 
+static void a_shrunk_block_gives_back_its_pages_and_keeps_its_addresses(void) {
+  int64_t own = open_heap(MB(16));
+  int64_t address = allocate(own, MB(8));
+  memset((void *)address, 1, MB(8));
+  CHECK(tarn_shrink(own, address, 1000) == TARN_OK);
+  int64_t kept = tarn_block_size(own, address);
+  CHECK(kept >= 1000 && kept <= KB(64));
+  validate(own);
+  int64_t other = allocate(own, MB(12));
+  CHECK(other > 0 && (other >= address + MB(8) || other + MB(12) <= address));
+  CHECK(release(own, other) == TARN_OK);
+  (void)trim_now(own);
+  CHECK(tarn_extend(own, address, MB(1), 0, NO_LIMIT) == TARN_OK);
+  CHECK(((char *)address)[999] == 1);
+  validate(own);
+
+  memset((void *)address, 1, MB(8));  // as an old slice may
+  CHECK(release(own, address) == TARN_OK);
+  CHECK(tarn_allocate(own, MB(8), 1, TARN_ZEROED, NO_LIMIT) == address);
+  CHECK(memchr((void *)address, 1, MB(8)) == NULL);
+  CHECK(release(own, address) == TARN_OK);
+  CHECK(tarn_shrink(own, address, 0) < 0);
+  close_empty(own);
+}
+
 static void stale_writes_cannot_reach_metadata(void) {
   uint64_t seed = 3;
   for (unsigned round = 0; round < 500; round++) {
@@ -186,6 +211,7 @@ int main(void) {
   RUN(blocks_past_four_gibibytes_work);
   RUN(zeroed_blocks_are_zero_when_reused);
   RUN(a_large_block_grows_in_place_until_it_meets_another);
+  RUN(a_shrunk_block_gives_back_its_pages_and_keeps_its_addresses);
   RUN(a_freed_large_block_comes_back_on_the_fast_path);
   RUN(every_try_function_declines_now_and_then);
   RUN(stale_writes_cannot_reach_metadata);

@@ -8,7 +8,7 @@
     <relativePath>../../../pom.xml</relativePath>
   </parent>
   <artifactId>tarn-interleavings</artifactId>
-  <description>jcstress tests of nodes; scripts/jcstress runs them</description>
+  <description>jcstress tests of nodes and ByteBufs; scripts/jcstress runs them</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -26,6 +26,16 @@
       <artifactId>tarn-core</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.tarn</groupId>
+      <artifactId>tarn-netty</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-buffer</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

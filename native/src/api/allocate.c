@@ -115,7 +115,7 @@ static int free_directly(heap *heap, uint64_t id, uint64_t address) {
   if (view.size_class < CLASS_COUNT) {
     return_blocks(NULL, &freed, 1);
   } else {
-    units_release(view.chunk, 0);
+    large_release(view.chunk);
   }
   return TARN_OK;
 }
@@ -164,4 +164,22 @@ int64_t tarn_extend(int64_t id, int64_t address, int64_t size, int64_t flags, in
   return had < 0
              ? had
              : try_request((uint64_t)id, extend, &request, size > had ? (uint64_t)(size - had) : 0);
+}
+
+static int64_t shrink(thread_heap *local, request *request) {
+  chunk_view view;
+  block shrunk;
+  int status = seize(local->zone->id, request->address, &view, &shrunk);
+  if (status != TARN_OK) return status;
+  uint64_t had = chunk_block_size(view.chunk);
+  if (view.size_class == CLASS_LARGE) large_shrink(local->zone, view.chunk, request->size);
+  count(&local->counters.freed_bytes, had - chunk_block_size(view.chunk));
+  (void)block_hand_out(shrunk);
+  return TARN_OK;
+}
+
+int64_t tarn_shrink(int64_t id, int64_t address, int64_t size) {
+  if ((uint64_t)size > TARN_MAX_SIZE) return TARN_BAD_SIZE;
+  request request = {(uint64_t)size, 1, 0, 0, (uint64_t)address, CLEAR_NOTHING};
+  return try_request((uint64_t)id, shrink, &request, 0);
 }

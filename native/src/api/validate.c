@@ -155,7 +155,9 @@ static void check_chunk(census *census, chunk *chunk) {
   uint64_t start = chunk_address(chunk);
   uint64_t size = chunk_block_size(chunk);
   REQUIRE(LOAD(&chunk->zone, relaxed) == census->zone->id);
-  REQUIRE(round_up(chunk->blocks * size, UNIT_SIZE) == chunk->units * UNIT_SIZE);
+  uint64_t needed = round_up(chunk->blocks * size, UNIT_SIZE) / UNIT_SIZE;
+  bool shrunk = chunk->size_class == CLASS_LARGE && chunk->shrunk;
+  REQUIRE(shrunk ? needed <= chunk->units : needed == chunk->units);
   uint64_t live = 0;
   for (unsigned index = 0; index < MAX_BLOCKS; index++) live += LOAD(&chunk->live[index], relaxed);
   census->live_blocks[census->zone->id % ZONE_COUNT] += (int64_t)live;

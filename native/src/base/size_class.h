@@ -11,6 +11,7 @@
 
 #define UNIT_SHIFT 16
 #define UNIT_SIZE ((uint64_t)1 << UNIT_SHIFT)  // a multiple of every page size that Linux uses
+_Static_assert(UNIT_SIZE == TARN_UNIT_SIZE, "the header states it");
 
 enum {
   CLASS_COUNT = 107,

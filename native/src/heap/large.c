@@ -1,5 +1,7 @@
 #include "heap/large.h"
 
+#include <string.h>
+
 static uint64_t units_for(uint64_t size) { return round_up(size, UNIT_SIZE) >> UNIT_SHIFT; }
 
 static int claim_run(zone *zone, unit_request units, uint64_t size, uint64_t ceiling,
@@ -59,6 +61,7 @@ int large_allocate(zone *zone, unsigned stripe, request *request, chunk **alloca
   STORE(&chunk->block_size, size, relaxed);
   chunk->size_class = CLASS_LARGE;
   chunk->cacheable = cacheable;
+  chunk->shrunk = false;
   chunk->blocks = 1;
   units_publish(chunk);
   *allocated = chunk;
@@ -85,6 +88,32 @@ int large_extend(zone *zone, chunk *chunk, uint64_t size, uint64_t ceiling) {
   return status;
 }
 
+static uint64_t units_end(const chunk *chunk) {
+  return chunk_address(chunk) + ((uint64_t)chunk->units << UNIT_SHIFT);
+}
+
+void large_shrink(zone *zone, chunk *chunk, uint64_t size) {
+  size = round_up(max_of(size, 1), os_page_size);
+  if (size >= chunk_block_size(chunk)) return;
+  units_withdraw_tail(chunk);
+  sweep sweep = {.budget = zone->space.budget};
+  if (pages_purge(&sweep, chunk->region, chunk_address(chunk) + size, units_end(chunk))) {
+    chunk->cacheable = false;
+    chunk->shrunk = true;
+    STORE(&chunk->block_size, size, relaxed);
+  }
+  units_offer_tail(chunk);
+}
+
+void large_release(chunk *chunk) {
+  // The next tenant takes pages that are not committed for zeros.
+  uint64_t stray = chunk->shrunk ? units_end(chunk) - chunk_end(chunk) : 0;
+  if (stray != 0 && !os_purge((void *)chunk_end(chunk), stray)) {
+    memset((void *)chunk_end(chunk), 0, stray);
+  }
+  units_release(chunk, 0);
+}
+
 void large_free(zone *zone, unsigned stripe, chunk *chunk) {
-  if (!cache_put(&zone->cache, stripe, chunk)) units_release(chunk, 0);
+  if (!cache_put(&zone->cache, stripe, chunk)) large_release(chunk);
 }

@@ -12,7 +12,7 @@ typedef struct request {
   uint64_t alignment;
   int64_t flags;
   uint64_t ceiling;
-  uint64_t address;        // of the block to extend, for tarn_extend
+  uint64_t address;        // of the block to extend or shrink
   enum clearing clearing;  // a result
 } request;
 
@@ -34,4 +34,8 @@ ALWAYS_INLINE int64_t large_hand_out(counters *counters, chunk *chunk) {
 int large_allocate(zone *zone, unsigned stripe, request *request, chunk **allocated);
 int large_extend(zone *zone, chunk *chunk, uint64_t size, uint64_t ceiling);
 
+void large_shrink(zone *zone, chunk *chunk, uint64_t size);
+
+// The first may put the block in the warm cache.
 void large_free(zone *zone, unsigned stripe, chunk *chunk);
+void large_release(chunk *chunk);

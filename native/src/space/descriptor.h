@@ -32,6 +32,7 @@ typedef struct chunk {
   uint16_t blocks;
   uint32_t units;
   chunk_link link;
+  bool shrunk;  // large, and stray writes may have reached its units past its end
 
   uint64_t idle[BLOCK_WORDS];  // the holder's: warm blocks not drawn since the last aged trim
 

@@ -148,6 +148,7 @@ static uint64_t last_unit(const chunk *chunk) { return first_unit(chunk) + chunk
 void units_offer_tail(chunk *chunk) {
   region *region = chunk->region;
   uint64_t last = last_unit(chunk);
+  if (chunk_end(chunk) <= unit_address(region, last)) return;  // it shrank, which purged the rest
   uint64_t used = round_up(chunk_end(chunk), os_page_size) - unit_address(region, last);
   if (unit_pages(region, last) >> (used / PAGE_BIT_SIZE) == 0) return;
   FETCH(or, &region->groups[last / GROUP_UNITS].tail, bit_at(last), seq_cst);

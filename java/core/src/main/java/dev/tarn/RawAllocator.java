@@ -20,6 +20,12 @@ public final class RawAllocator implements BlockAllocator {
   /** No zone has this id, so every fast path answers "retry". */
   private static final long NO_FAST_PATH = -1;
 
+  /** The refusal of a wish is a negative status, and not an error. */
+  enum Need {
+    WISH,
+    MUST
+  }
+
   private final long fastZone;
   private final long zone;
   private final Admission admission;
@@ -97,6 +103,11 @@ public final class RawAllocator implements BlockAllocator {
 
   @Override
   public long grow(long address, long size, long keep) {
+    return grow(address, size, size, keep);
+  }
+
+  @Override
+  public long grow(long address, long size, long wish, long keep) {
     long had = blockSize(address);
     if (keep < 0 || keep > had) {
       throw new IllegalArgumentException("Cannot keep " + keep + " bytes of a block of " + had);
@@ -104,13 +115,12 @@ public final class RawAllocator implements BlockAllocator {
     if (size >= 0 && size <= had) {
       return address;
     }
-    long moved;
-    if (size <= tarn_h.TARN_MIN_GROWING_SIZE()) {
-      moved = allocate(size);
-    } else if (had > tarn_h.TARN_MIN_GROWING_SIZE() && extend(address, had, size)) {
+    long moved = size >= 0 && wish > size ? findRoom(address, had, wish, Need.WISH) : -1;
+    if (moved < 0) {
+      moved = findRoom(address, had, size, Need.MUST);
+    }
+    if (moved == address) {
       return address;
-    } else {
-      moved = allocateSlowly(size, 1, tarn_h.TARN_GROWING());
     }
     Bytes.copy(Bytes.ALL, address, Bytes.ALL, moved, keep);
     if (tracer != null) {
@@ -121,41 +131,78 @@ public final class RawAllocator implements BlockAllocator {
   }
 
   @Override
+  public void shrink(long address, long size) {
+    if (size < 0) {
+      throw new IllegalArgumentException("Cannot shrink a block to " + size + " bytes");
+    }
+    if (size < blockSize(address) && mayHaveOwnUnits(address)) {
+      upkeep.wake();
+      // A closed heap refuses, and the block keeps its pages until it is freed.
+      tarn_h.tarn_shrink(zone, address, size);
+    }
+  }
+
+  @Override
   public @Nullable LeakWatch watch(String kind) {
     LeakSampler.Watch watch = watching && sampler != null ? sampler.offer(kind) : null;
     return watch != null ? watch::close : null;
   }
 
   private long allocateSlowly(long size, long alignment, int flags) {
+    return allocateSlowly(size, alignment, flags, Need.MUST);
+  }
+
+  private long allocateSlowly(long size, long alignment, int flags, Need need) {
     upkeep.wake();
     long address = tarn_h.tarn_allocate(zone, size, alignment, flags, admission.ceiling());
     if (address < 0) {
-      address = admit(address, Request.toAllocate(zone, size, alignment, flags), size);
+      address = admit(address, Request.toAllocate(zone, size, alignment, flags), size, need);
     }
-    if (address < 0) {
+    if (address < 0 && need == Need.MUST) {
       throw refusals.ofRequest(address, size, alignment);
     }
     upkeep.wake();
-    if (tracer != null) {
+    if (tracer != null && address > 0) {
       tracer.allocated(address);
     }
     return address;
   }
 
-  /** Returns false for any refusal but exhaustion; moving the block then succeeds or says why. */
-  private boolean extend(long address, long had, long size) {
+  /** Returns the block's own address if it grew in place, and otherwise a new block's. */
+  private long findRoom(long address, long had, long size, Need need) {
+    long status =
+        mayHaveOwnUnits(address) ? extend(address, had, size, need) : tarn_h.TARN_NO_ROOM();
+    if (status == 0) {
+      return address;
+    }
+    if (Admission.needsRoom(status)) {
+      return status; // a move would need more
+    }
+    if (size > tarn_h.TARN_MIN_GROWING_SIZE()) {
+      return allocateSlowly(size, 1, tarn_h.TARN_GROWING(), need);
+    }
+    long moved = CriticalCalls.tryAllocate(fastZone, size);
+    return moved > 0 ? moved : allocateSlowly(size, 1, 0, need);
+  }
+
+  /** It saves most small blocks a downcall. */
+  private static boolean mayHaveOwnUnits(long address) {
+    return address % tarn_h.TARN_UNIT_SIZE() == 0;
+  }
+
+  private long extend(long address, long had, long size, Need need) {
     upkeep.wake();
     long status = tarn_h.tarn_extend(zone, address, size, 0, admission.ceiling());
     if (status < 0) {
-      status = admit(status, Request.toExtend(zone, address, had, size), size);
+      status = admit(status, Request.toExtend(zone, address, had, size), size, need);
     }
     upkeep.wake();
-    return status == 0;
+    return status;
   }
 
-  private long admit(long status, Request request, long size) {
+  private long admit(long status, Request request, long size, Need need) {
     long result = Admission.needsRoom(status) ? admission.admit(request) : status;
-    if (result < 0 && Admission.needsRoom(result)) {
+    if (result < 0 && Admission.needsRoom(result) && need == Need.MUST) {
       upkeep.wake();
       throw refusals.exhausted(result, size, request.judgedBy());
     }

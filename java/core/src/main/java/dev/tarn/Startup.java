@@ -10,6 +10,7 @@ import dev.tarn.internal.ffi.Bytes;
 import dev.tarn.internal.ffi.CleanThread;
 import dev.tarn.internal.ffi.CriticalCalls;
 import dev.tarn.internal.ffi.NativeLibrary;
+import dev.tarn.internal.ffi.Views;
 import dev.tarn.internal.ffi.bindings.tarn_extent;
 import dev.tarn.internal.ffi.bindings.tarn_h;
 import dev.tarn.internal.ffi.bindings.tarn_stats;
@@ -99,6 +100,7 @@ final class Startup implements Runnable {
             tarn_stats.class, tarn_extent.class, CriticalCalls.class, Bytes.class, Memory.class);
         initialize(
             Handle.class, LeakTracking.class, Refusals.class, Ageing.class, LeakSampler.class);
+        initialize(RawAllocator.Need.class, Views.class);
         rehearse();
         Clock.system();
         Events.areRecorded();

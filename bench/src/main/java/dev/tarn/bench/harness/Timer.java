@@ -21,10 +21,22 @@ public record Timer(int forks, int millis, List<String> jvmFlags) {
   /** One contender's result, per operation. */
   public record Figures(double nanos, double garbageBytes, double rssMebibytes) {}
 
-  /** Returns each contender's median fork. */
-  public List<Figures> time(Row row) throws Exception {
+  /**
+   * One contender's forks.
+   *
+   * @param spread the slowest fork's time less the fastest's, over the median's
+   */
+  public record Forks(Figures median, double spread) {
+    static Forks of(List<Figures> forks) {
+      Figures median = Turns.median(forks, Figures::nanos);
+      var times = forks.stream().mapToDouble(Figures::nanos).summaryStatistics();
+      return new Forks(median, (times.getMax() - times.getMin()) / median.nanos());
+    }
+  }
+
+  public List<Forks> time(Row row) throws Exception {
     return Turns.take(forks, row.contenders(), contender -> runFork(row, contender)).stream()
-        .map(results -> Turns.median(results, Figures::nanos))
+        .map(Forks::of)
         .toList();
   }
 
@@ -57,6 +69,7 @@ public record Timer(int forks, int millis, List<String> jvmFlags) {
       // Adaptive takes over a second to settle on a large live set, as the JIT does on full cores.
       boolean slowToSettle =
           nodes
+              || row.family().equals("codec")
               || row.threads() > 1
               || Integer.parseInt(row.parameters().getOrDefault("live", "1")) > 1000;
       options

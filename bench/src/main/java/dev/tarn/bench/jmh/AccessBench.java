@@ -42,8 +42,7 @@ public class AccessBench {
           "writeUtf8",
           "charSequence",
           "slice",
-          "composite",
-          "nioView");
+          "composite");
 
   @Param("tarn")
   public String contender;
@@ -245,15 +244,5 @@ public class AccessBench {
   @Benchmark
   public long composite() {
     return sumOfLongs(composite);
-  }
-
-  /** As a transport does for each read: a new buffer, and its view. */
-  @Benchmark
-  public ByteBuffer nioView() {
-    ByteBufAllocator allocator = buffer.alloc();
-    ByteBuf fresh = buffer.isDirect() ? allocator.directBuffer(size) : allocator.heapBuffer(size);
-    ByteBuffer view = fresh.internalNioBuffer(0, size);
-    fresh.release();
-    return view;
   }
 }

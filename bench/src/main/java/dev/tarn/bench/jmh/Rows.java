@@ -9,6 +9,7 @@ import dev.tarn.bench.harness.Row;
 import dev.tarn.bench.harness.Sizes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Everything that {@code ./tarn bench} times under JMH. */
@@ -22,6 +23,8 @@ public final class Rows {
             byteBufs(),
             heldOut(),
             growth(),
+            lives(),
+            codecs(),
             pulses(),
             scale(),
             accesses("access", false),
@@ -78,6 +81,42 @@ public final class Rows {
     return Stream.of(6000, 300_000, 64 << 20)
         .map(size -> byteBuf("growth to " + size + " B", "grow", size, 1))
         .toList();
+  }
+
+  private static List<Row> lives() {
+    List<Row> rows = new ArrayList<>();
+    rows.add(life("NIO view 300 B", "nioView").requesting(300, 1));
+    rows.add(life("NIO view proxy", "nioView").requesting("proxy", 1));
+    rows.add(life("retained slice", "retainedSlice").requesting(300, 1));
+    rows.add(life("retained duplicate", "retainedDuplicate").requesting(300, 1));
+    rows.add(life("heap 300 B", "heap").requesting(300, 1));
+    rows.add(life("heap 20000 B", "heap").requesting(20_000, 1));
+    for (String pattern : PATTERNS) {
+      rows.add(life("heap " + pattern, "heap").requesting(pattern, 1));
+    }
+    for (String script : new TreeSet<>(LifeBench.TEXTS.keySet())) {
+      rows.add(life("text " + script, "text").with("script", script));
+    }
+    return rows;
+  }
+
+  private static Row life(String name, String method) {
+    return new Row(
+        "life " + name, "LifeBench." + method, Allocators.WITH_AND_WITHOUT_UNSAFE, EVENT_LOOP);
+  }
+
+  private static List<Row> codecs() {
+    List<Row> rows = new ArrayList<>();
+    for (String codec : CodecBench.CODECS) {
+      for (int size : List.of(300, 16_000)) {
+        String name = "codec " + codec + " " + size + " B";
+        rows.add(
+            new Row(name, "CodecBench.send", Allocators.WITH_AND_WITHOUT_UNSAFE, EVENT_LOOP)
+                .with("codec", codec)
+                .with("size", size));
+      }
+    }
+    return rows;
   }
 
   private static List<Row> pulses() {

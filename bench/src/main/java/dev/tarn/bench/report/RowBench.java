@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 import dev.tarn.bench.harness.Row;
 import dev.tarn.bench.harness.Timer;
 import dev.tarn.bench.harness.Timer.Figures;
+import dev.tarn.bench.harness.Timer.Forks;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +26,9 @@ public final class RowBench {
       Row first = family.getFirst();
       Table.head(
           first.family() + ", ns",
-          Stream.concat(first.contenders().stream(), Stream.of("Ratio", "Garbage, B", "RSS, MiB")));
+          Stream.concat(
+              first.contenders().stream(),
+              Stream.of("Ratio", "Spread, %", "Garbage, B", "RSS, MiB")));
       Table.Ratios ratios = new Table.Ratios();
       for (Row row : family) {
         results.put(row.name(), print(row, timer.time(row), ratios));
@@ -36,17 +39,22 @@ public final class RowBench {
   }
 
   /** Returns the ratio. */
-  private static double print(Row row, List<Figures> figures, Table.Ratios ratios) {
-    Figures tarn = figures.getFirst();
-    Figures best =
-        Collections.min(figures.subList(1, figures.size()), comparingDouble(Figures::nanos));
+  private static double print(Row row, List<Forks> forks, Table.Ratios ratios) {
+    Forks peer =
+        Collections.min(
+            forks.subList(1, forks.size()), comparingDouble(each -> each.median().nanos()));
+    Figures tarn = forks.getFirst().median();
+    Figures best = peer.median();
     double ratio = best.nanos() / tarn.nanos();
     Table.line(
         row.name().substring(row.family().length() + 1),
         Stream.concat(
-            figures.stream().map(each -> Table.figure(each.nanos())),
+            forks.stream().map(each -> Table.figure(each.median().nanos())),
             Stream.of(
                 ratios.add(ratio),
+                Table.whole(100 * forks.getFirst().spread())
+                    + " / "
+                    + Table.whole(100 * peer.spread()),
                 Table.whole(tarn.garbageBytes()) + " / " + Table.whole(best.garbageBytes()),
                 Table.whole(tarn.rssMebibytes()) + " / " + Table.whole(best.rssMebibytes()))));
     return ratio;

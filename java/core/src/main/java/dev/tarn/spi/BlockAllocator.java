@@ -72,6 +72,27 @@ public interface BlockAllocator {
   long grow(long address, long size, long keep);
 
   /**
+   * As {@link #grow(long, long, long)}, with room to spare if the limit allows it. {@link
+   * #blockSize} tells what the block got.
+   *
+   * @param address of a live block
+   * @param size the bytes that it must have
+   * @param wish the bytes that it should have; going without them does not count as a failure
+   * @param keep how many of its first bytes move with it
+   * @return its address from now on
+   */
+  long grow(long address, long size, long wish, long keep);
+
+  /**
+   * Gives the OS the pages that a large block no longer needs. A block of up to 264 KiB may stay as
+   * it is. The block does not move, and no other gets the addresses that it had.
+   *
+   * @param address of a live block
+   * @param size the bytes that it keeps
+   */
+  void shrink(long address, long size);
+
+  /**
    * Offers a new handle to the heap's leak tracking.
    *
    * @param kind what leak reports call the handle's type

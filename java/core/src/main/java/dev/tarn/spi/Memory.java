@@ -1,7 +1,9 @@
 package dev.tarn.spi;
 
 import dev.tarn.internal.ffi.Bytes;
+import dev.tarn.internal.ffi.Views;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 
 /**
  * The bytes of blocks, by address. The caller checks the bounds: an address outside every block can
@@ -98,5 +100,16 @@ public final class Memory {
    */
   public static long find(long address, long length, byte value) {
     return Bytes.find(address, length, value);
+  }
+
+  /**
+   * {@return a big-endian view that any thread and any kind of channel takes} It does not know when
+   * its block is freed.
+   *
+   * @param address of its first byte
+   * @param length up to {@code Integer.MAX_VALUE - 8}, which is the JDK's limit
+   */
+  public static ByteBuffer view(long address, int length) {
+    return Views.of(address, length);
   }
 }

@@ -4,26 +4,197 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tarn.spi.Memory;
 import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.ReadOnlyBufferException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.GatheringByteChannel;
+import java.nio.channels.ScatteringByteChannel;
 import java.nio.charset.Charset;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Clearing, searching and encoding, by vector instructions where Netty's own are loops. */
-abstract class BulkByteBuf extends InlinedByteBuf {
+/** Copies, clears, searches and views ranges at an address, for buffers and slices alike. */
+abstract sealed class BulkByteBuf extends PrimitiveByteBuf permits TarnByteBuf, TarnSlice {
+  private static final int OUTPUT_STEP = 8192;
+
+  /** Callers tend to count on a whole read, so it is as large as a small Java heap takes easily. */
+  private static final int INPUT_STEP = 256 * 1024;
+
   /** For shorter text, Netty's loop is faster than an array and a copy. */
   private static final int MIN_ENCODED = 16;
 
   /** Bounds the array, which is garbage. */
   private static final int MAX_ENCODED = 64 * 1024;
 
-  BulkByteBuf(long address, int maxCapacity) {
-    super(address, maxCapacity);
+  BulkByteBuf(int maxCapacity) {
+    super(maxCapacity);
+  }
+
+  /** The address of a range, which it checks. */
+  final long range(int index, int length) {
+    return within(index, length) + memoryAddress();
+  }
+
+  @Override
+  public final ByteBuf copy(int index, int length) {
+    range(index, length);
+    return alloc().directBuffer(length, maxCapacity()).writeBytes(this, index, length);
+  }
+
+  // Only Tarn's memory is copied by address, since only Tarn's is sure to stay mapped.
+
+  @Override
+  public final ByteBuf getBytes(int index, ByteBuf dst, int dstIndex, int length) {
+    long from = range(index, length);
+    if (dst instanceof BulkByteBuf ours) {
+      Memory.copy(from, ours.range(dstIndex, length), length);
+      return this;
+    }
+    Objects.checkFromIndexSize(dstIndex, length, dst.capacity());
+    if (dst.hasArray()) {
+      Memory.copy(from, dst.array(), dst.arrayOffset() + dstIndex, length);
+    } else {
+      dst.setBytes(dstIndex, Memory.view(from, length));
+    }
+    return this;
+  }
+
+  @Override
+  public final ByteBuf setBytes(int index, ByteBuf src, int srcIndex, int length) {
+    long to = range(index, length);
+    if (src instanceof BulkByteBuf ours) {
+      Memory.copy(ours.range(srcIndex, length), to, length);
+      return this;
+    }
+    Objects.checkFromIndexSize(srcIndex, length, src.capacity());
+    if (src.hasArray()) {
+      Memory.copy(src.array(), src.arrayOffset() + srcIndex, to, length);
+    } else {
+      src.getBytes(srcIndex, this, index, length); // the one way that a ReplayingDecoder's allows
+    }
+    return this;
+  }
+
+  @Override
+  public final ByteBuf getBytes(int index, byte[] dst, int dstIndex, int length) {
+    long from = range(index, length);
+    Memory.copy(from, dst, Objects.checkFromIndexSize(dstIndex, length, dst.length), length);
+    return this;
+  }
+
+  @Override
+  public final ByteBuf setBytes(int index, byte[] src, int srcIndex, int length) {
+    long to = range(index, length);
+    Memory.copy(src, Objects.checkFromIndexSize(srcIndex, length, src.length), to, length);
+    return this;
+  }
+
+  @Override
+  public final ByteBuf getBytes(int index, ByteBuffer dst) {
+    MemorySegment target = MemorySegment.ofBuffer(dst);
+    long from = range(index, (int) target.byteSize());
+    if (dst.isReadOnly()) {
+      throw new ReadOnlyBufferException();
+    }
+    Memory.copy(from, target);
+    dst.position(dst.limit());
+    return this;
+  }
+
+  @Override
+  public final ByteBuf setBytes(int index, ByteBuffer src) {
+    MemorySegment source = MemorySegment.ofBuffer(src);
+    Memory.copy(source, range(index, (int) source.byteSize()));
+    src.position(src.limit());
+    return this;
+  }
+
+  @Override
+  public final ByteBuf getBytes(int index, OutputStream out, int length) throws IOException {
+    range(index, length);
+    byte[] step = new byte[Math.min(length, OUTPUT_STEP)];
+    for (int done = 0; done < length; ) {
+      int count = Math.min(step.length, length - done);
+      getBytes(index + done, step, 0, count);
+      out.write(step, 0, count);
+      done += count;
+    }
+    return this;
+  }
+
+  /** It blocks as one read would: after a full step it goes on only while more is available. */
+  @Override
+  public final int setBytes(int index, InputStream in, int length) throws IOException {
+    range(index, length);
+    byte[] step = new byte[Math.min(length, INPUT_STEP)];
+    int done = 0;
+    int count;
+    do {
+      count = in.read(step, 0, Math.min(step.length, length - done));
+      if (count <= 0) {
+        return done > 0 ? done : count;
+      }
+      setBytes(index + done, step, 0, count);
+      done += count;
+    } while (count == step.length && done < length && in.available() > 0);
+    return done;
+  }
+
+  @Override
+  public final int getBytes(int index, GatheringByteChannel out, int length) throws IOException {
+    return out.write(nioBuffer(index, length));
+  }
+
+  @Override
+  public final int getBytes(int index, FileChannel out, long position, int length)
+      throws IOException {
+    return out.write(nioBuffer(index, length), position);
+  }
+
+  @Override
+  public final int setBytes(int index, ScatteringByteChannel in, int length) throws IOException {
+    try {
+      return in.read(internalNioBuffer(index, length));
+    } catch (ClosedChannelException _) {
+      return -1;
+    }
+  }
+
+  @Override
+  public final int setBytes(int index, FileChannel in, long position, int length)
+      throws IOException {
+    try {
+      return in.read(internalNioBuffer(index, length), position);
+    } catch (ClosedChannelException _) {
+      return -1;
+    }
+  }
+
+  @Override
+  public final ByteBuffer nioBuffer(int index, int length) {
+    return Memory.view(range(index, length), length);
+  }
+
+  @Override
+  public final ByteBuffer[] nioBuffers(int index, int length) {
+    return new ByteBuffer[] {nioBuffer(index, length)};
+  }
+
+  @Override
+  public final int nioBufferCount() {
+    return 1;
   }
 
   @Override
   public final ByteBuf setZero(int index, int length) {
     if (length != 0) {
-      checkIndex(index, length);
-      Memory.zero(address + index, length);
+      Memory.zero(range(index, length), length);
     }
     return this;
   }
@@ -42,10 +213,9 @@ abstract class BulkByteBuf extends InlinedByteBuf {
     if (fromIndex < 0 || fromIndex >= toIndex || capacity() == 0) {
       return super.indexOf(fromIndex, toIndex, value);
     }
-    checkIndex(fromIndex, toIndex - fromIndex);
-    long start = address;
-    long found = Memory.find(start + fromIndex, toIndex - fromIndex, value);
-    return found != 0 ? (int) (found - start) : -1;
+    long from = range(fromIndex, toIndex - fromIndex);
+    long found = Memory.find(from, toIndex - fromIndex, value);
+    return found != 0 ? fromIndex + (int) (found - from) : -1;
   }
 
   @Override
@@ -83,5 +253,51 @@ abstract class BulkByteBuf extends InlinedByteBuf {
       }
     }
     return string.getBytes(UTF_8);
+  }
+
+  @Override
+  public final boolean hasMemoryAddress() {
+    return true;
+  }
+
+  @Override
+  public final boolean isContiguous() {
+    return true;
+  }
+
+  @Override
+  public final boolean isDirect() {
+    return true;
+  }
+
+  @Override
+  public final boolean hasArray() {
+    return false;
+  }
+
+  @Override
+  public final byte[] array() {
+    throw new UnsupportedOperationException("A direct buffer has no array");
+  }
+
+  @Override
+  public final int arrayOffset() {
+    throw new UnsupportedOperationException("A direct buffer has no array");
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // abstract in ByteBuf
+  public final ByteOrder order() {
+    return ByteOrder.BIG_ENDIAN;
+  }
+
+  @Override
+  public final ByteBuf touch() {
+    return this;
+  }
+
+  @Override
+  public final ByteBuf touch(Object hint) {
+    return this;
   }
 }

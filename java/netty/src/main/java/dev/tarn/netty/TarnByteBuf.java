@@ -1,40 +1,52 @@
 package dev.tarn.netty;
 
-import static dev.tarn.spi.Memory.ALL;
+import static io.netty.util.internal.ObjectUtil.checkPositive;
 
+import dev.tarn.spi.BlockAllocator;
 import dev.tarn.spi.Memory;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.lang.foreign.MemorySegment;
+import io.netty.util.IllegalReferenceCountException;
+import java.lang.invoke.ConstantBootstraps;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.ReadOnlyBufferException;
-import java.nio.channels.ClosedChannelException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.GatheringByteChannel;
-import java.nio.channels.ScatteringByteChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A direct buffer on one block. It is never recycled, so a stale reference stays released.
+ * A direct buffer that owns one block: its reference count, its capacity, and the free. It is never
+ * recycled, so a stale reference stays released. Model: docs/models/Handle.tla.
  *
- * <p>A slice checks only its own bounds before it reaches into its parent. Two rules keep it from
- * another buffer's bytes: the block never gets smaller, whatever the capacity does, and the release
- * leaves an address at which every access throws.
+ * <p>Resizes take the buffer's monitor, and mark it as resized in the word that holds the count. A
+ * last release that finds the mark takes the monitor too; any other needs only its own CAS. So each
+ * block is freed once, however the two race. Netty's {@code AbstractReferenceCountedByteBuf} has no
+ * room for the mark, and keeps its count in a second object.
  */
 final class TarnByteBuf extends BulkByteBuf {
-  private static final int STREAM_STEP = 8192;
+  /** The largest ByteBuffer that the JDK makes over a segment. */
+  static final int MAX_VIEW = Integer.MAX_VALUE - 8;
+
+  private static final int RESIZED = 1;
+  private static final int RELEASED = -1;
+  private static final VarHandle STATE =
+      ConstantBootstraps.fieldVarHandle(
+          MethodHandles.lookup(), "state", VarHandle.class, TarnByteBuf.class, int.class);
 
   private final Origin origin;
+
+  /** RELEASED for good, or {@code (count - 1) << 1 | RESIZED}, so a new buffer needs no store. */
+  private volatile int state;
+
+  /** The block's, with the sign bit set once it is freed. */
+  private long address;
+
   private int capacity;
   private @Nullable ByteBuffer internalView;
 
   TarnByteBuf(Origin origin, long address, int capacity, int maxCapacity) {
-    super(address, maxCapacity);
+    super(maxCapacity);
     this.origin = origin;
+    this.address = address;
     this.capacity = capacity;
   }
 
@@ -42,8 +54,84 @@ final class TarnByteBuf extends BulkByteBuf {
   static void initialize() {}
 
   @Override
-  void deallocate() {
-    origin.free(giveUpBlock());
+  long start() {
+    return address;
+  }
+
+  private static int countOf(int state) {
+    return ((state >>> 1) + 1) & Integer.MAX_VALUE;
+  }
+
+  @Override
+  public int refCnt() {
+    return countOf(state);
+  }
+
+  @Override
+  public ByteBuf retain() {
+    return retain(1);
+  }
+
+  @Override
+  public ByteBuf retain(int increment) {
+    checkPositive(increment, "increment");
+    while (true) {
+      int seen = state;
+      if (seen == RELEASED || countOf(seen) > Integer.MAX_VALUE - increment) {
+        throw new IllegalReferenceCountException(countOf(seen), increment);
+      }
+      if (STATE.compareAndSet(this, seen, seen + (increment << 1))) {
+        return this;
+      }
+    }
+  }
+
+  @Override
+  public boolean release() {
+    if (state == 0 && STATE.compareAndSet(this, 0, RELEASED)) {
+      free();
+      return true;
+    }
+    return release(1);
+  }
+
+  @Override
+  public boolean release(int decrement) {
+    checkPositive(decrement, "decrement");
+    int seen;
+    boolean last;
+    do {
+      seen = state;
+      if (countOf(seen) < decrement) {
+        throw new IllegalReferenceCountException(countOf(seen), -decrement);
+      }
+      last = countOf(seen) == decrement;
+    } while (!STATE.compareAndSet(this, seen, last ? RELEASED : seen - (decrement << 1)));
+    if (last && (seen & RESIZED) != 0) {
+      synchronized (this) {
+        free();
+      }
+    } else if (last) {
+      free();
+    }
+    return last;
+  }
+
+  private void free() {
+    long block = address;
+    address = block | Long.MIN_VALUE;
+    origin.free(block);
+  }
+
+  /** Under the monitor, which from now on keeps the block from being freed. */
+  private void markResized() {
+    int seen;
+    do {
+      seen = state;
+      if (seen == RELEASED) {
+        throw new IllegalReferenceCountException(0);
+      }
+    } while ((seen & RESIZED) == 0 && !STATE.compareAndSet(this, seen, seen | RESIZED));
   }
 
   @Override
@@ -52,235 +140,95 @@ final class TarnByteBuf extends BulkByteBuf {
   }
 
   @Override
-  public ByteBuf capacity(int newCapacity) {
-    checkNewCapacity(newCapacity);
-    if (newCapacity > capacity) {
-      address = origin.raw().grow(address, newCapacity, capacity);
-      internalView = null;
+  public synchronized ByteBuf capacity(int newCapacity) {
+    markResized();
+    if (newCapacity < 0 || newCapacity > maxCapacity()) {
+      throw new IllegalArgumentException(
+          "newCapacity: " + newCapacity + " (expected: 0-" + maxCapacity() + ")");
     }
-    capacity = newCapacity;
+    if (newCapacity >= capacity) {
+      growBlock(newCapacity, newCapacity);
+      capacity = newCapacity;
+      return this;
+    }
     trimIndicesToCapacity(newCapacity);
+    capacity = newCapacity;
+    if (newCapacity <= origin.raw().blockSize(address) / 2) {
+      origin.raw().shrink(address, newCapacity);
+    }
     return this;
+  }
+
+  private void growBlock(int size, int wish) {
+    address = origin.raw().grow(address, size, wish, capacity);
+    internalView = null;
+  }
+
+  @Override
+  public ByteBuf ensureWritable(int bytes) {
+    memoryAddress();
+    int writerIndex = writerIndex();
+    if (bytes < 0 || bytes > maxCapacity() - writerIndex) {
+      return super.ensureWritable(bytes); // which names the fault
+    }
+    if (bytes > capacity - writerIndex) {
+      reach(writerIndex + bytes);
+    }
+    return this;
+  }
+
+  @Override
+  public int ensureWritable(int bytes, boolean force) {
+    if (bytes <= writableBytes() || bytes > maxWritableBytes()) {
+      return super.ensureWritable(bytes, force);
+    }
+    ensureWritable(bytes);
+    return 2; // ByteBuf's code for a buffer that has grown enough
+  }
+
+  /** Grows as Netty does, except that the rounding up is a wish. */
+  private synchronized void reach(int needed) {
+    markResized();
+    BlockAllocator raw = origin.raw();
+    int wish = Math.clamp(maxCapacity(), needed, Math.max(needed, MAX_VIEW));
+    if (needed > raw.blockSize(address)) {
+      wish = alloc().calculateNewCapacity(needed, maxCapacity());
+      growBlock(needed, wish);
+    }
+    internalView = null;
+    capacity = Math.max(capacity, (int) Math.min(raw.blockSize(address), wish));
   }
 
   @Override
   public int maxFastWritableBytes() {
     long room = address < 0 ? capacity : origin.raw().blockSize(address);
-    return (int) Math.min(room, maxCapacity()) - writerIndex();
+    long most = Math.min(Math.min(room, MAX_VIEW), maxCapacity());
+    return Math.max((int) most, capacity) - writerIndex();
   }
 
   @Override
   public ByteBuf slice(int index, int length) {
-    ensureAccessible();
+    range(index, length);
     return new TarnSlice(this, index, length);
   }
 
   @Override
-  public ByteBuf copy(int index, int length) {
-    checkIndex(index, length);
-    return alloc().directBuffer(length, maxCapacity()).writeBytes(this, index, length);
-  }
-
-  /**
-   * Only Tarn's memory is copied by address, since only Tarn's is sure to stay mapped. The other
-   * side is then one of ours, or a slice, duplicate or wrapper of one.
-   */
-  private static boolean isTarn(ByteBuf buffer) {
-    ByteBuf each = buffer;
-    while (each != null && !(each instanceof TarnByteBuf)) {
-      each = each.unwrap();
-    }
-    return each != null && buffer.hasMemoryAddress();
-  }
-
-  @Override
-  public ByteBuf getBytes(int index, ByteBuf dst, int dstIndex, int length) {
-    checkDstIndex(index, length, dstIndex, dst.capacity());
-    if (isTarn(dst) && !dst.isReadOnly()) {
-      Memory.copy(address + index, dst.memoryAddress() + dstIndex, length);
-    } else if (dst.hasArray()) {
-      getBytes(index, dst.array(), dst.arrayOffset() + dstIndex, length);
-    } else {
-      dst.setBytes(dstIndex, view(index, length));
-    }
-    return this;
-  }
-
-  @Override
-  public ByteBuf setBytes(int index, ByteBuf src, int srcIndex, int length) {
-    checkSrcIndex(index, length, srcIndex, src.capacity());
-    if (isTarn(src)) {
-      Memory.copy(src.memoryAddress() + srcIndex, address + index, length);
-    } else if (src.hasArray()) {
-      setBytes(index, src.array(), src.arrayOffset() + srcIndex, length);
-    } else {
-      src.getBytes(srcIndex, view(index, length));
-    }
-    return this;
-  }
-
-  @Override
-  public ByteBuf getBytes(int index, byte[] dst, int dstIndex, int length) {
-    checkDstIndex(index, length, dstIndex, dst.length);
-    Memory.copy(address + index, dst, dstIndex, length);
-    return this;
-  }
-
-  @Override
-  public ByteBuf setBytes(int index, byte[] src, int srcIndex, int length) {
-    checkSrcIndex(index, length, srcIndex, src.length);
-    Memory.copy(src, srcIndex, address + index, length);
-    return this;
-  }
-
-  @Override
-  public ByteBuf getBytes(int index, ByteBuffer dst) {
-    checkIndex(index, dst.remaining());
-    if (dst.isReadOnly()) {
-      throw new ReadOnlyBufferException();
-    }
-    Memory.copy(address + index, MemorySegment.ofBuffer(dst));
-    dst.position(dst.limit());
-    return this;
-  }
-
-  @Override
-  public ByteBuf setBytes(int index, ByteBuffer src) {
-    checkIndex(index, src.remaining());
-    Memory.copy(MemorySegment.ofBuffer(src), address + index);
-    src.position(src.limit());
-    return this;
-  }
-
-  @Override
-  public ByteBuf getBytes(int index, OutputStream out, int length) throws IOException {
-    checkIndex(index, length);
-    byte[] step = new byte[Math.min(length, STREAM_STEP)];
-    for (int done = 0; done < length; ) {
-      int count = Math.min(step.length, length - done);
-      getBytes(index + done, step, 0, count);
-      out.write(step, 0, count);
-      done += count;
-    }
-    return this;
-  }
-
-  @Override
-  public int setBytes(int index, InputStream in, int length) throws IOException {
-    checkIndex(index, length);
-    byte[] bytes = new byte[length];
-    int count = in.read(bytes, 0, length);
-    if (count > 0) {
-      setBytes(index, bytes, 0, count);
-    }
-    return count;
-  }
-
-  @Override
-  public int getBytes(int index, GatheringByteChannel out, int length) throws IOException {
-    return out.write(nioBuffer(index, length));
-  }
-
-  @Override
-  public int getBytes(int index, FileChannel out, long position, int length) throws IOException {
-    return out.write(nioBuffer(index, length), position);
-  }
-
-  @Override
-  public int setBytes(int index, ScatteringByteChannel in, int length) throws IOException {
-    try {
-      return in.read(internalNioBuffer(index, length));
-    } catch (ClosedChannelException _) {
-      return -1;
-    }
-  }
-
-  @Override
-  public int setBytes(int index, FileChannel in, long position, int length) throws IOException {
-    try {
-      return in.read(internalNioBuffer(index, length), position);
-    } catch (ClosedChannelException _) {
-      return -1;
-    }
-  }
-
-  /** It has global scope, so any thread and any kind of channel takes it. */
-  private ByteBuffer view(int index, int length) {
-    return ALL.asSlice(address + index, length).asByteBuffer();
-  }
-
-  @Override
-  public ByteBuffer nioBuffer(int index, int length) {
-    checkIndex(index, length);
-    return view(index, length);
-  }
-
-  @Override
-  public ByteBuffer[] nioBuffers(int index, int length) {
-    return new ByteBuffer[] {nioBuffer(index, length)};
-  }
-
-  @Override
   public ByteBuffer internalNioBuffer(int index, int length) {
-    checkIndex(index, length);
+    long from = range(index, length);
+    if (capacity > MAX_VIEW) {
+      return Memory.view(from, length);
+    }
     ByteBuffer view = internalView;
     if (view == null) {
-      view = view(0, capacity);
+      view = nioBuffer(0, capacity);
       internalView = view;
     }
     return view.limit(index + length).position(index);
   }
 
   @Override
-  public int nioBufferCount() {
-    return 1;
-  }
-
-  @Override
-  public long memoryAddress() {
-    ensureAccessible();
-    return address;
-  }
-
-  @Override
-  public boolean hasMemoryAddress() {
-    return true;
-  }
-
-  @Override
-  public boolean isContiguous() {
-    return true;
-  }
-
-  @Override
-  public boolean isDirect() {
-    return true;
-  }
-
-  @Override
-  public boolean hasArray() {
-    return false;
-  }
-
-  @Override
-  public byte[] array() {
-    throw new UnsupportedOperationException("A direct buffer has no array");
-  }
-
-  @Override
-  public int arrayOffset() {
-    throw new UnsupportedOperationException("A direct buffer has no array");
-  }
-
-  @Override
   public ByteBufAllocator alloc() {
     return origin.allocator();
-  }
-
-  @Override
-  @SuppressWarnings("deprecation") // abstract in ByteBuf
-  public ByteOrder order() {
-    return ByteOrder.BIG_ENDIAN;
   }
 
   @Override

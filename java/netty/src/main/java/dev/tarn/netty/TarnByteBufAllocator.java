@@ -9,9 +9,10 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocatorMetric;
 import io.netty.buffer.ByteBufAllocatorMetricProvider;
 import io.netty.buffer.CompositeByteBuf;
-import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.util.ResourceLeakDetector;
 import io.netty.util.ResourceLeakDetector.Level;
+import io.netty.util.ResourceLeakDetectorFactory;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +22,22 @@ import org.jspecify.annotations.Nullable;
  * bootstrap.childOption(ChannelOption.ALLOCATOR, TarnByteBufAllocator.DEFAULT);
  * }
  *
- * <p>Heap buffers come from a pool of Netty's. At Netty's {@code simple} leak detection level, the
- * default, the heap's own sampler stands in for Netty's; the other levels keep their meaning.
+ * <p>Heap buffers are Java arrays. At Netty's {@code simple} leak detection level, the default, the
+ * heap's own sampler picks the direct buffers that Netty's detector tracks. At any higher level, or
+ * with a detector of your own, Netty's is offered every buffer.
  */
 public final class TarnByteBufAllocator extends AbstractByteBufAllocator
     implements ByteBufAllocatorMetricProvider {
+
+  /** Netty's detector takes one offer in 128, so it declines this many once in 10^14 times. */
+  private static final int MAX_OFFERS = 4096;
+
+  /** Netty reads these settings once, as its buffer classes are initialized, and so does this. */
+  private static final boolean CUSTOM_DETECTOR =
+      System.getProperty("io.netty.customResourceLeakDetector") != null
+          || System.getProperty("io.netty.leakDetection.samplingInterval") != null
+          || ResourceLeakDetectorFactory.instance().getClass().getEnclosingClass()
+              != ResourceLeakDetectorFactory.class;
 
   /** An allocator on {@link NativeHeap#shared()}. */
   public static final TarnByteBufAllocator DEFAULT = new TarnByteBufAllocator();
@@ -33,7 +45,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   private final NativeHeap heap;
   private final BlockAllocator raw;
   private final Origin unwatched;
-  private final PooledByteBufAllocator arrays = newArrayPool();
+  private final LongAdder heapBytes = new LongAdder();
   private final ByteBufAllocatorMetric metric = new Metric();
 
   /** An allocator on {@link NativeHeap#shared()}. */
@@ -52,18 +64,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
     raw = heap.raw();
     unwatched = new Origin(this, raw, null);
     TarnByteBuf.initialize();
-  }
-
-  private static PooledByteBufAllocator newArrayPool() {
-    return new PooledByteBufAllocator(
-        false,
-        PooledByteBufAllocator.defaultNumHeapArena(),
-        0,
-        PooledByteBufAllocator.defaultPageSize(),
-        PooledByteBufAllocator.defaultMaxOrder(),
-        PooledByteBufAllocator.defaultSmallCacheSize(),
-        PooledByteBufAllocator.defaultNormalCacheSize(),
-        PooledByteBufAllocator.defaultUseCacheForAllThreads());
+    ArrayCache.initialize();
   }
 
   /** {@return the heap of its direct buffers} */
@@ -74,7 +75,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   @Override
   protected ByteBuf newDirectBuffer(int initialCapacity, int maxCapacity) {
     Level level = ResourceLeakDetector.getLevel();
-    if (level == Level.SIMPLE || level == Level.DISABLED) {
+    if (!CUSTOM_DETECTOR && (level == Level.SIMPLE || level == Level.DISABLED)) {
       long address = raw.tryAllocate(initialCapacity, level == Level.SIMPLE);
       if (address > 0) {
         return new TarnByteBuf(unwatched, address, initialCapacity, maxCapacity);
@@ -85,15 +86,29 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
 
   private ByteBuf newBufferSlowly(Level level, int initialCapacity, int maxCapacity) {
     long address = raw.allocate(initialCapacity);
-    LeakWatch watch = level == Level.SIMPLE ? raw.watch("ByteBuf") : null;
+    LeakWatch watch = level != Level.DISABLED ? raw.watch("ByteBuf") : null;
     Origin origin = watch == null ? unwatched : new Origin(this, raw, watch);
     ByteBuf buffer = new TarnByteBuf(origin, address, initialCapacity, maxCapacity);
-    return level == Level.SIMPLE ? buffer : toLeakAwareBuffer(buffer);
+    if (CUSTOM_DETECTOR || level != Level.SIMPLE) {
+      return toLeakAwareBuffer(buffer);
+    }
+    return watch != null ? tracked(buffer) : buffer;
+  }
+
+  /** Netty's leak listener and log then see it. Its detector has no public way but to be asked. */
+  @SuppressWarnings("ReferenceEquality") // the same object is one that was declined
+  private static ByteBuf tracked(ByteBuf buffer) {
+    ByteBuf answer = buffer;
+    for (int i = 0; i < MAX_OFFERS && answer == buffer; i++) {
+      answer = toLeakAwareBuffer(buffer);
+    }
+    return answer;
   }
 
   @Override
   protected ByteBuf newHeapBuffer(int initialCapacity, int maxCapacity) {
-    return arrays.heapBuffer(initialCapacity, maxCapacity);
+    byte[] array = ArrayCache.take(initialCapacity);
+    return toLeakAwareBuffer(new TarnHeapByteBuf(this, heapBytes, array, maxCapacity));
   }
 
   // The base class prefers direct buffers only where it can free the JDK's, which ours are not.
@@ -128,7 +143,8 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   public int calculateNewCapacity(int minNewCapacity, int maxCapacity) {
     int usual = super.calculateNewCapacity(minNewCapacity, maxCapacity);
     boolean huge = minNewCapacity > 32 << 20;
-    return huge ? Math.clamp(minNewCapacity * 9L / 8, usual, maxCapacity) : usual;
+    int wish = huge ? Math.clamp(minNewCapacity * 9L / 8, usual, maxCapacity) : usual;
+    return Math.min(wish, Math.max(minNewCapacity, TarnByteBuf.MAX_VIEW));
   }
 
   @Override
@@ -149,7 +165,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
 
   /** {@return the bytes that this allocator's live heap buffers take} */
   public long pinnedHeapMemory() {
-    return arrays.pinnedHeapMemory();
+    return heapBytes.sum();
   }
 
   /**
@@ -173,7 +189,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   private final class Metric implements ByteBufAllocatorMetric {
     @Override
     public long usedHeapMemory() {
-      return arrays.metric().usedHeapMemory();
+      return heapBytes.sum();
     }
 
     @Override

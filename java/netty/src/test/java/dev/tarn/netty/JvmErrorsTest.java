@@ -33,6 +33,7 @@ class JvmErrorsTest {
           onBuffer(faults, "grow", size, buffer -> buffer.capacity(4 * size));
           onBuffer(faults, "shrink", size, buffer -> buffer.capacity(8));
         }
+        onBuffer(faults, "give back pages", 1 << 20, buffer -> buffer.capacity(8));
         onBuffer(faults, "copy", 100, buffer -> buffer.copy().release());
         onBuffer(faults, "view", 100, buffer -> buffer.internalNioBuffer(0, 8));
         onBuffer(faults, "move", 2 << 20, buffer -> buffer.capacity(3 << 20));

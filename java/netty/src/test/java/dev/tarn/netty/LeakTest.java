@@ -11,16 +11,23 @@ import dev.tarn.testing.Forked;
 import dev.tarn.testing.ManualClock;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.util.LeakPresenceDetector;
+import io.netty.util.ResourceLeakDetector;
+import io.netty.util.ResourceLeakDetectorFactory;
 import java.lang.foreign.Arena;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Execution(ExecutionMode.CONCURRENT)
 class LeakTest {
@@ -122,11 +129,62 @@ class LeakTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"simple", "advanced", "paranoid"})
+  void nettysLeakListenerHearsOfTarnsBuffers(String level) throws Exception {
+    Forked.run(
+        () -> {
+          Set<String> heard = ConcurrentHashMap.newKeySet();
+          ByteBufUtil.setLeakListener((_, records) -> heard.add(records));
+          var clock = new ManualClock();
+          var allocator = new TarnByteBufAllocator(clock.builder().build());
+          for (int i = 0; i < 5000; i++) {
+            forgetsToRelease(allocator);
+          }
+          awaitCollection();
+          clock.advance(Duration.ofMillis(300)); // the sampler's next batch
+          for (int i = 0; i < 5000; i++) {
+            allocator.directBuffer(64).release(); // Netty reports as it allocates
+          }
+          assertThat(heard).anyMatch(records -> records.contains("forgetsToRelease"));
+        },
+        "-Dio.netty.leakDetection.level=" + level);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"simple, false", "simple, true", "disabled, false", "paranoid, true"})
+  void aDetectorOfYourOwnSeesEveryBuffer(String level, boolean byFactory) throws Exception {
+    Forked.run(
+        () -> {
+          if (Boolean.getBoolean("byFactory")) {
+            ResourceLeakDetectorFactory.setResourceLeakDetectorFactory(new PresenceFactory());
+          } else {
+            System.setProperty(
+                "io.netty.customResourceLeakDetector", LeakPresenceDetector.class.getName());
+          }
+          TarnByteBufAllocator.DEFAULT.directBuffer(64).release();
+          LeakPresenceDetector.check();
+          forgetsToRelease(TarnByteBufAllocator.DEFAULT);
+          assertThatThrownBy(LeakPresenceDetector::check).isInstanceOf(IllegalStateException.class);
+        },
+        "-DbyFactory=" + byFactory,
+        "-Dio.netty.leakDetection.level=" + level);
+  }
+
+  private static final class PresenceFactory extends ResourceLeakDetectorFactory {
+    @Override
+    @SuppressWarnings("deprecation") // it is the abstract one
+    public <T> ResourceLeakDetector<T> newResourceLeakDetector(
+        Class<T> type, int interval, long maxActive) {
+      return new LeakPresenceDetector<>(type);
+    }
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "disabled, false, false",
     "simple, true, false",
-    "advanced, false, true",
-    "paranoid, false, true"
+    "advanced, true, true",
+    "paranoid, true, true"
   })
   void nettysLevelsKeepTheirMeaning(String level, boolean byTarn, boolean byNetty)
       throws Exception {

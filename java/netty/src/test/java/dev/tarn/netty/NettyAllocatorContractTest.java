@@ -3,7 +3,6 @@ package dev.tarn.netty;
 import dev.tarn.NativeHeap;
 import io.netty.buffer.AbstractByteBufAllocatorTest;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.PooledByteBufAllocator;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -46,17 +45,15 @@ class NettyAllocatorContractTest extends AbstractByteBufAllocatorTest<TarnByteBu
     return true;
   }
 
-  /** One of Netty's chunks; or the 8 KiB that Tarn commits for each of the two classes used. */
+  /** A heap buffer's capacity; or the 8 KiB that Tarn commits for each of the two classes used. */
   @Override
   protected long expectedUsedMemory(TarnByteBufAllocator allocator, int capacity) {
-    return measuresHeapBuffers
-        ? PooledByteBufAllocator.DEFAULT.metric().chunkSize()
-        : 8192L * (capacity / 1024);
+    return measuresHeapBuffers ? capacity : 8192L * (capacity / 1024);
   }
 
   @Override
   protected long expectedUsedMemoryAfterRelease(TarnByteBufAllocator allocator, int capacity) {
-    return expectedUsedMemory(allocator, capacity);
+    return measuresHeapBuffers ? 0 : expectedUsedMemory(allocator, capacity);
   }
 
   @Test

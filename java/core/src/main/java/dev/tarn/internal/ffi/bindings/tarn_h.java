@@ -1239,6 +1239,68 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
+    private static class tarn_shrink {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_shrink");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_shrink(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static FunctionDescriptor tarn_shrink$descriptor() {
+        return tarn_shrink.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_shrink(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static MethodHandle tarn_shrink$handle() {
+        return tarn_shrink.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_shrink(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static MemorySegment tarn_shrink$address() {
+        return tarn_shrink.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_shrink(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static long tarn_shrink(long id, long address, long size) {
+        var mh$ = tarn_shrink.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_shrink", id, address, size);
+            }
+            return (long)mh$.invokeExact(id, address, size);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class tarn_block_size {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             tarn_h.C_LONG,
@@ -1615,6 +1677,15 @@ public class tarn_h extends tarn_h$shared {
      */
     public static long TARN_MAX_ALIGNMENT() {
         return TARN_MAX_ALIGNMENT;
+    }
+    private static final long TARN_UNIT_SIZE = 65536L;
+    /**
+     * {@snippet lang=c :
+     * #define TARN_UNIT_SIZE 65536
+     * }
+     */
+    public static long TARN_UNIT_SIZE() {
+        return TARN_UNIT_SIZE;
     }
     private static final long TARN_MAX_SMALL_SIZE = 270336L;
     /**
