@@ -36,7 +36,7 @@ add_library(tarn SHARED ${sources})
 target_include_directories(tarn PUBLIC native/include PRIVATE native/src)
 target_compile_definitions(tarn PRIVATE NDEBUG)
 target_compile_options(tarn PRIVATE -O2 -flto -fno-semantic-interposition)
-set_target_properties(tarn PROPERTIES SOVERSION ${version})
+set_target_properties(tarn PROPERTIES OUTPUT_NAME tarn-${version})
 target_link_libraries(tarn PRIVATE Threads::Threads)
 # nodelete: threads run our exit hook after a class loader is gone. now: no lazy binding, which
 # takes a lock.
@@ -55,7 +55,7 @@ set_target_properties(link PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH 
 
 # What goes into the jar.
 set(packaged ${PROJECT_BINARY_DIR}/lib/${platform})
-file(WRITE ${packaged}/soname libtarn.so.${version})
+file(WRITE ${packaged}/soname libtarn-${version}.so)
 add_custom_target(packaged ALL
   COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:tarn> ${packaged}/libtarn.so
   COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:link> ${packaged}/liblink.so)

@@ -58,7 +58,7 @@ static void check_trimmed(const subject *subject) {
   CHECK(stats_of(subject->id).committed_bytes == needed_bytes(subject));
   uint64_t resident = 0;
   FOR_EACH_REGION(each, &heap_find((uint64_t)subject->id)->zones[USER_ZONE].space) {
-    resident += resident_bytes(each->base, each->unit_count * UNIT_SIZE);
+    resident += resident_bytes(each->base, LOAD(&each->writable_units, relaxed) * UNIT_SIZE);
   }
   CHECK((int64_t)resident == data_bytes(subject->id));
 }
