@@ -65,22 +65,32 @@ public class CodecBench {
   public void setUp() throws Exception {
     allocator = Allocators.named(contender);
     payload = new byte[size];
-    switch (codec) {
-      case "frames" -> {
-        connect(new LengthFieldPrepender(4), new LengthFieldBasedFrameDecoder(1 << 20, 0, 4, 0, 4));
-        message = body -> body;
-      }
-      case "WebSocket" -> {
-        connect(
-            new WebSocket13FrameEncoder(true), new WebSocket13FrameDecoder(true, false, 1 << 20));
-        message = BinaryWebSocketFrame::new;
-      }
-      case "HTTP" -> {
-        connect(new HttpRequestEncoder(), new HttpRequestDecoder());
-        message = CodecBench::post;
-      }
-      default -> openStream();
-    }
+    List<ChannelHandler> ends = encoderAndDecoder();
+    sender = channel(ends.getFirst());
+    receiver = channel(ends.getLast(), sink);
+    message =
+        switch (codec) {
+          case "frames" -> body -> body;
+          case "WebSocket" -> BinaryWebSocketFrame::new;
+          case "HTTP" -> CodecBench::post;
+          default -> openStream(sender);
+        };
+  }
+
+  private List<ChannelHandler> encoderAndDecoder() {
+    return switch (codec) {
+      case "frames" ->
+          List.of(
+              new LengthFieldPrepender(4), new LengthFieldBasedFrameDecoder(1 << 20, 0, 4, 0, 4));
+      case "WebSocket" ->
+          List.of(
+              new WebSocket13FrameEncoder(true), new WebSocket13FrameDecoder(true, false, 1 << 20));
+      case "HTTP" -> List.of(new HttpRequestEncoder(), new HttpRequestDecoder());
+      default ->
+          List.of(
+              Http2FrameCodecBuilder.forClient().build(),
+              Http2FrameCodecBuilder.forServer().build());
+    };
   }
 
   private static Object post(ByteBuf body) {
@@ -90,19 +100,13 @@ public class CodecBench {
     return request;
   }
 
-  private void openStream() throws Exception {
-    connect(Http2FrameCodecBuilder.forClient().build(), Http2FrameCodecBuilder.forServer().build());
+  private static Function<ByteBuf, Object> openStream(EmbeddedChannel sender) {
     var streams = new Http2ChannelDuplexHandler() {};
     sender.pipeline().addLast(streams, new Sink());
     Http2FrameStream stream = streams.newStream();
     var headers = new DefaultHttp2Headers().method("POST").scheme("http").path("/items");
     sender.writeOutbound(new DefaultHttp2HeadersFrame(headers).stream(stream));
-    message = body -> new DefaultHttp2DataFrame(body).stream(stream);
-  }
-
-  private void connect(ChannelHandler encoder, ChannelHandler decoder) throws Exception {
-    sender = channel(encoder);
-    receiver = channel(decoder, sink);
+    return body -> new DefaultHttp2DataFrame(body).stream(stream);
   }
 
   private EmbeddedChannel channel(ChannelHandler... handlers) throws Exception {
@@ -146,6 +150,7 @@ public class CodecBench {
     long messages;
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // a void promise fails into the pipeline
     public void channelRead(ChannelHandlerContext context, Object message) {
       messages++;
       if (message instanceof Http2DataFrame data) {
