@@ -3,17 +3,17 @@ package dev.tarn.netty;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /**
- * Spare arrays for heap buffers. All allocators share it, so it holds at most 16 MiB in a process,
- * and no thread holds anything. Wait-free.
+ * Spare arrays for heap buffers, in lengths that are powers of two. All allocators share it, so it
+ * holds at most 16 MiB in a process, and no thread holds anything. Wait-free.
  */
 final class ArrayCache {
   /** A shorter array is cheaper to make than to keep. */
-  private static final int MIN_LENGTH = 512;
+  private static final int MIN_LENGTH = 256;
 
   private static final int MAX_LENGTH = 1 << 20;
   private static final int STRIPES = 8;
 
-  /** A stripe has a slot for each doubling of the length. A thread tries its own stripe first. */
+  /** A stripe has a slot for each length. A thread tries its own stripe first. */
   private static final AtomicReferenceArray<byte[]> SLOTS =
       new AtomicReferenceArray<>(STRIPES * Integer.SIZE);
 
@@ -22,12 +22,16 @@ final class ArrayCache {
   /** Runs the class's initializers now. The first buffer may be made deep in a call stack. */
   static void initialize() {}
 
-  /** Returns an array of any contents. Netty's heap buffer takes its length for its bounds. */
-  static byte[] take(int length) {
-    for (int probe = 0; probe < STRIPES && keeps(length); probe++) {
+  /** Returns an array of any contents, with a length between the two. */
+  static byte[] take(int least, int most) {
+    int length = Integer.highestOneBit(least - 1) << 1;
+    if (!keeps(length) || length > most) {
+      return new byte[least];
+    }
+    for (int probe = 0; probe < STRIPES; probe++) {
       int slot = slot(length, probe);
       byte[] spare = SLOTS.get(slot);
-      if (spare != null && spare.length == length && SLOTS.compareAndSet(slot, spare, null)) {
+      if (spare != null && SLOTS.compareAndSet(slot, spare, null)) {
         return spare;
       }
     }
@@ -46,7 +50,7 @@ final class ArrayCache {
   }
 
   private static boolean keeps(int length) {
-    return length >= MIN_LENGTH && length <= MAX_LENGTH;
+    return length >= MIN_LENGTH && length <= MAX_LENGTH && Integer.bitCount(length) == 1;
   }
 
   private static int slot(int length, int probe) {

@@ -1,7 +1,5 @@
 package dev.tarn.netty;
 
-import static io.netty.util.internal.ObjectUtil.checkPositive;
-
 import dev.tarn.spi.BlockAllocator;
 import dev.tarn.spi.Memory;
 import io.netty.buffer.ByteBuf;
@@ -115,6 +113,12 @@ final class TarnByteBuf extends BulkByteBuf {
       free();
     }
     return last;
+  }
+
+  private static void checkPositive(int amount, String name) {
+    if (amount <= 0) {
+      throw new IllegalArgumentException(name + ": " + amount + " (expected: > 0)");
+    }
   }
 
   private void free() {

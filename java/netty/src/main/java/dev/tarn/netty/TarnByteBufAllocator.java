@@ -107,8 +107,9 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
 
   @Override
   protected ByteBuf newHeapBuffer(int initialCapacity, int maxCapacity) {
-    byte[] array = ArrayCache.take(initialCapacity);
-    return toLeakAwareBuffer(new TarnHeapByteBuf(this, heapBytes, array, maxCapacity));
+    byte[] array = ArrayCache.take(initialCapacity, maxCapacity);
+    return toLeakAwareBuffer(
+        new TarnHeapByteBuf(this, heapBytes, array, initialCapacity, maxCapacity));
   }
 
   // The base class prefers direct buffers only where it can free the JDK's, which ours are not.
