@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tarn.spi.Memory;
 import io.netty.buffer.ByteBuf;
+import io.netty.util.ByteProcessor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -216,6 +217,33 @@ abstract sealed class BulkByteBuf extends PrimitiveByteBuf permits TarnByteBuf, 
     long from = range(fromIndex, toIndex - fromIndex);
     long found = Memory.find(from, toIndex - fromIndex, value);
     return found != 0 ? fromIndex + (int) (found - from) : -1;
+  }
+
+  @Override
+  public final int forEachByte(ByteProcessor processor) {
+    return forEachByte(readerIndex(), readableBytes(), processor);
+  }
+
+  /** Among other classes of buffer, Netty's loop would make a virtual call for each byte. */
+  @Override
+  public final int forEachByte(int index, int length, ByteProcessor processor) {
+    range(index, length);
+    try {
+      for (int each = index, end = index + length; each < end; each++) {
+        if (!processor.process(_getByte(each))) {
+          return each;
+        }
+      }
+      return -1;
+    } catch (Exception e) {
+      return rethrow(e);
+    }
+  }
+
+  /** Netty lets a processor's checked exception through as it is. */
+  @SuppressWarnings("unchecked")
+  private static <E extends Exception> int rethrow(Exception failure) throws E {
+    throw (E) failure;
   }
 
   @Override

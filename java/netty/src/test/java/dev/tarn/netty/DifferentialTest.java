@@ -131,6 +131,7 @@ class DifferentialTest extends WithHeap {
         (b, r) -> b.setCharSequence(r.nextInt(8), "añ€ and some more text", UTF_8),
         (b, r) -> b.indexOf(r.nextInt(SIZE), r.nextInt(SIZE), (byte) r.nextInt()),
         (b, r) -> b.readerIndex(r.nextInt(SIZE)),
+        (b, r) -> b.forEachByte(index(r), length(r), value -> value % 16 != 1),
         (b, r) -> b.clear(),
         (b, r) -> b.discardReadBytes(),
         (b, r) -> b.ensureWritable(r.nextInt(MAX)),
