@@ -13,7 +13,7 @@ public abstract class WithHeap {
     this(NativeHeap.builder());
   }
 
-  WithHeap(NativeHeap.Builder builder) {
+  protected WithHeap(NativeHeap.Builder builder) {
     heap = builder.name("test").build();
   }
 

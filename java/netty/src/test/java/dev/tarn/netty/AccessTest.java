@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.LeakTracking;
+import dev.tarn.NativeHeap;
 import dev.tarn.testing.WithHeap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -28,6 +30,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Where Tarn has its own way to a buffer's bytes, the result is that of Netty's way. */
 class AccessTest extends WithHeap {
   private final TarnByteBufAllocator allocator = new TarnByteBufAllocator(heap);
+
+  /** A leak sample would come in a wrapper of Netty's, at random. */
+  AccessTest() {
+    super(NativeHeap.builder().leakTracking(LeakTracking.OFF));
+  }
 
   @Property(seed = "1")
   void indexOfAgreesWithNettys(

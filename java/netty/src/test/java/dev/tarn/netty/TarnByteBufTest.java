@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.Buffer;
 import dev.tarn.HeapExhaustedError;
+import dev.tarn.LeakTracking;
 import dev.tarn.NativeHeap;
 import dev.tarn.testing.Threads;
 import dev.tarn.testing.WithHeap;
@@ -42,6 +43,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TarnByteBufTest extends WithHeap {
   private final TarnByteBufAllocator allocator = new TarnByteBufAllocator(heap);
+
+  /** A leak sample would come in a wrapper of Netty's, at random. */
+  TarnByteBufTest() {
+    super(NativeHeap.builder().leakTracking(LeakTracking.OFF));
+  }
 
   private static byte[] randomBytes(int count) {
     byte[] bytes = new byte[count];
