@@ -14,6 +14,8 @@
     <module>java/micrometer</module>
     <module>java/spring-boot</module>
     <module>java/arrow</module>
+    <module>java/jetty</module>
+    <module>java/agent</module>
     <module>java/bom</module>
     <module>java/cli</module>
     <module>java/examples</module>
@@ -250,6 +252,13 @@
       <modules>
         <module>java/tests/frameworks</module>
         <module>java/tests/netty41</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- Real products under the agent. One needs a Redis server. -->
+      <id>products</id>
+      <modules>
+        <module>java/tests/agent</module>
       </modules>
     </profile>
     <profile>
