@@ -2,7 +2,9 @@
 //
 //   blocks_bench ROW CONTENDER
 //
-// ROW is a size, "mixed" or "elsewhere". A peer other than glibc must be in LD_PRELOAD.
+// ROW is a size, "mixed" or "elsewhere". The contender "tarn" has owned blocks, and "raw" raw ones.
+// A peer other than glibc must be in LD_PRELOAD, and gets the size too if it has a free that uses
+// it.
 #include <dlfcn.h>
 #include <math.h>
 #include <pthread.h>
@@ -20,24 +22,32 @@ enum { SIZES = 1 << 16, MIXED_LIVE = 3000, QUEUE = 1024, ROUND = 100000, LINE = 
 #define TIMED_NANOS 15e7
 
 static int64_t heap;  // 0 when a peer runs
+static bool owned;
+static void (*peer_sized_free)(void *, size_t);  // NULL where a peer has none
 static void *(*peer_malloc)(size_t);
 static void (*peer_free)(void *);
 
 static uint32_t sizes[SIZES];
 static void *live[MIXED_LIVE];
+static uint32_t live_sizes[MIXED_LIVE];
 static uint64_t live_count = 1;
 static _Alignas(LINE) _Atomic(void *) queue[QUEUE];
 
 static inline void *allocate(uint32_t size) {
-  int64_t address =
-      heap != 0 ? tarn_allocate(heap, size, 1, 0, INT64_MAX) : (int64_t)peer_malloc(size);
+  int64_t address = owned       ? tarn_allocate_owned(heap, size, INT64_MAX)
+                    : heap != 0 ? tarn_allocate(heap, size, 1, 0, INT64_MAX)
+                                : (int64_t)peer_malloc(size);
   if (address <= 0) abort();
   *(volatile char *)address = 1;
   return (void *)address;
 }
 
-static inline void release(void *block) {
-  if (heap == 0) {
+static inline void release(void *block, uint32_t size) {
+  if (owned) {
+    if (tarn_free_owned(heap, (int64_t)block, size) != TARN_OK) abort();
+  } else if (peer_sized_free != NULL) {
+    peer_sized_free(block, size);
+  } else if (heap == 0) {
     peer_free(block);
   } else if (tarn_free(heap, (int64_t)block) != TARN_OK) {
     abort();
@@ -53,9 +63,10 @@ static inline uint64_t next_random(uint64_t *state) {
 static void replace_live(uint64_t first) {
   uint64_t state = first;
   for (uint64_t step = first; step < first + ROUND; step++) {
-    void **slot = &live[next_random(&state) * live_count >> 32];
-    release(*slot);
-    *slot = allocate(sizes[step % SIZES]);
+    uint64_t slot = next_random(&state) * live_count >> 32;
+    release(live[slot], live_sizes[slot]);
+    live_sizes[slot] = sizes[step % SIZES];
+    live[slot] = allocate(live_sizes[slot]);
   }
 }
 
@@ -76,7 +87,7 @@ static void *free_all(void *unused) {
     while ((block = atomic_load_explicit(&queue[step % QUEUE], memory_order_acquire)) == NULL) {
     }
     atomic_store_explicit(&queue[step % QUEUE], NULL, memory_order_release);
-    release(block);
+    release(block, sizes[step % SIZES]);
   }
   return unused;
 }
@@ -101,6 +112,8 @@ static bool find_peer(const char *name) {
   void *found = dlsym(RTLD_DEFAULT, mimalloc ? "mi_malloc" : "malloc");
   peer_malloc = found;
   peer_free = dlsym(RTLD_DEFAULT, mimalloc ? "mi_free" : "free");
+  if (strcmp(name, "tcmalloc") == 0) peer_sized_free = dlsym(RTLD_DEFAULT, "tc_free_sized");
+  if (strcmp(name, "jemalloc") == 0) peer_sized_free = dlsym(RTLD_DEFAULT, "_ZdlPvm");
   Dl_info library;
   return found != NULL && dladdr(found, &library) != 0 &&
          strstr(library.dli_fname, strcmp(name, "glibc") == 0 ? "libc.so" : name) != NULL;
@@ -118,7 +131,8 @@ static void draw_sizes(uint32_t fixed) {
 int main(int count, char **arguments) {
   if (count != 3) return 2;
   const char *row = arguments[1];
-  if (strcmp(arguments[2], "tarn") == 0) {
+  owned = strcmp(arguments[2], "tarn") == 0;
+  if (owned || strcmp(arguments[2], "raw") == 0) {
     heap = tarn_heap_open(8LL << 30);
   } else if (!find_peer(arguments[2])) {
     (void)fprintf(stderr, "%s is not installed; see docs/benchmarks.md\n", arguments[2]);
@@ -126,7 +140,10 @@ int main(int count, char **arguments) {
   }
   draw_sizes((uint32_t)strtoul(row, NULL, 10));
   if (strcmp(row, "mixed") == 0) live_count = MIXED_LIVE;
-  for (unsigned index = 0; index < live_count; index++) live[index] = allocate(sizes[index]);
+  for (unsigned index = 0; index < live_count; index++) {
+    live_sizes[index] = sizes[index];
+    live[index] = allocate(sizes[index]);
+  }
   void (*round)(uint64_t) = strcmp(row, "elsewhere") == 0 ? hand_over : replace_live;
   pthread_t freer = 0;
   if (round == hand_over && pthread_create(&freer, NULL, free_all, NULL) != 0) abort();

@@ -2,6 +2,10 @@
 //
 // Any thread may call any function. Ids, sizes and addresses are plain integers, and a negative
 // result is a tarn_status. A call that fails changes no block.
+//
+// A block is raw or owned, from its allocation to its free. Every use of a raw address is checked.
+// An owned block belongs to a handle that frees it exactly once and knows its size, so nothing
+// about it is looked up or checked. The functions for raw blocks refuse it as TARN_NOT_LIVE.
 #ifndef TARN_H
 #define TARN_H
 
@@ -18,7 +22,7 @@ enum tarn_status {
   TARN_FOREIGN = -7,        // in no chunk of any heap
   TARN_OTHER_HEAP = -8,     // in a chunk of another heap
   TARN_INTERIOR = -9,       // in a chunk of this heap, but not the start of a block
-  TARN_NOT_LIVE = -10,      // the start of a block that is already free
+  TARN_NOT_LIVE = -10,      // the start of a block that is free, or of the other kind
   TARN_NO_ROOM = -11,       // the block cannot grow where it is
   TARN_TOO_MANY_HEAPS = -12,
 };
@@ -30,6 +34,7 @@ enum tarn_flags {
   // so that none takes the room. It purges until the request fits under the ceiling and tries it
   // under the limit; failing that it purges everything, notes the heap's floor and tries again.
   TARN_RECLAIM = 4,
+  TARN_OWNED = 8,
 };
 
 enum tarn_trim_mode {
@@ -43,6 +48,10 @@ enum tarn_trim_mode {
 #define TARN_MAX_SIZE (1LL << 40)
 #define TARN_MAX_ALIGNMENT (1LL << 21)
 #define TARN_MAX_HEAPS 16384
+
+// In place of the size of an owned block that was aligned to more than 16, placed for growth or
+// resized. Its free then looks the size up.
+#define TARN_ANY_SIZE (-1LL)
 
 // Chunks are made of units, and start at a multiple of this.
 #define TARN_UNIT_SIZE (64LL * 1024)
@@ -116,7 +125,8 @@ int64_t tarn_heap_close(int64_t id);
 int64_t tarn_heap_stats(int64_t id, tarn_stats *stats);
 
 // Describes every region of one zone by rising address, while other threads go on allocating.
-// Returns the number of extents, of which it writes the first `capacity`.
+// Returns the number of extents, of which it writes the first `capacity`. The counts of live blocks
+// are exact at rest.
 int64_t tarn_heap_map(int64_t id, tarn_extent *extents, int64_t capacity);
 
 // Walks a heap on which no thread is allocating or freeing. Returns the text of the first invariant
@@ -134,6 +144,10 @@ int64_t tarn_try_allocate_aligned(int64_t id, int64_t size, int64_t alignment);
 int64_t tarn_try_allocate_zeroed(int64_t id, int64_t size, int64_t alignment);
 int64_t tarn_try_free(int64_t id, int64_t address);
 int64_t tarn_try_block_size(int64_t id, int64_t address);
+int64_t tarn_try_allocate_owned(int64_t id, int64_t size);
+int64_t tarn_try_allocate_owned_zeroed(int64_t id, int64_t size, int64_t alignment);
+int64_t tarn_try_free_owned(int64_t id, int64_t address, int64_t size);
+int64_t tarn_try_owned_size(int64_t id, int64_t address);
 int64_t tarn_try_zero(int64_t address, int64_t length);
 int64_t tarn_try_find(int64_t address, int64_t length, int64_t value);
 
@@ -145,15 +159,25 @@ int64_t tarn_allocate(int64_t id, int64_t size, int64_t alignment, int64_t flags
 // Never fails for a live block of this zone.
 int64_t tarn_free(int64_t id, int64_t address);
 
-// Grows a live block in place to at least `size` bytes. `flags` is 0 or TARN_RECLAIM.
+// As tarn_allocate with alignment 1 and TARN_OWNED.
+int64_t tarn_allocate_owned(int64_t id, int64_t size, int64_t ceiling);
+
+// `size` is what the block was asked for with, or TARN_ANY_SIZE. A second free, another size or a
+// raw block damages the heap.
+int64_t tarn_free_owned(int64_t id, int64_t address, int64_t size);
+
+// Grows a live block in place to at least `size` bytes. `flags` may have TARN_RECLAIM, and has
+// TARN_OWNED for an owned block.
 int64_t tarn_extend(int64_t id, int64_t address, int64_t size, int64_t flags, int64_t ceiling);
 
-// Gives back the pages past `size` bytes of a block that has units of its own; any other block
+// Gives back the pages past `size` bytes of an owned block that has units of its own; a smaller one
 // stays as it is. Those addresses remain the block's until it is freed: a stray write there harms
 // nobody, and tarn_extend can always take them again.
 int64_t tarn_shrink(int64_t id, int64_t address, int64_t size);
 
+// How many bytes of a raw block, and of an owned one, may be used.
 int64_t tarn_block_size(int64_t id, int64_t address);
+int64_t tarn_owned_size(int64_t id, int64_t address);
 
 // These two check nothing. tarn_zero returns `address`; tarn_find returns the address of the first
 // byte that equals the low byte of `value`, or 0.

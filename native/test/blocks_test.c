@@ -144,7 +144,8 @@ static void a_freed_large_block_comes_back_on_the_fast_path(void) {
 // Java's only safepoint polls in a loop over these calls.
 static void every_try_function_declines_now_and_then(void) {
   int64_t block = allocate(heap, 64);
-  unsigned declined[5] = {0};
+  int64_t owned = tarn_allocate_owned(heap, 64, NO_LIMIT);
+  unsigned declined[7] = {0};
   for (unsigned round = 0; round < 1024; round++) {
     int64_t small = tarn_try_allocate(heap, 64);
     declined[0] += small == TARN_RETRY;
@@ -159,33 +160,105 @@ static void every_try_function_declines_now_and_then(void) {
     declined[2] += tarn_try_block_size(heap, block) < 0;
   for (unsigned round = 0; round < 1024; round++) declined[3] += tarn_try_zero(block, 64) < 0;
   for (unsigned round = 0; round < 1024; round++) declined[4] += tarn_try_find(block, 64, 1) < 0;
-  for (unsigned kind = 0; kind < 5; kind++) CHECK(declined[kind] == 1);
+  for (unsigned round = 0; round < 1024; round++)
+    declined[5] += tarn_try_owned_size(heap, owned) < 0;
+  for (unsigned round = 0; round < 1024; round++) {
+    CHECK(tarn_free_owned(heap, owned, 64) == TARN_OK);
+    owned = tarn_try_allocate_owned(heap, 64);
+    declined[6] += owned == TARN_RETRY;
+    if (owned == TARN_RETRY) owned = tarn_allocate_owned(heap, 64, NO_LIMIT);
+  }
+  CHECK(tarn_free_owned(heap, owned, 64) == TARN_OK);
+  for (unsigned kind = 0; kind < 7; kind++) CHECK(declined[kind] == 1);
   CHECK(tarn_try_zero(block, MB(1)) == TARN_RETRY && tarn_try_find(block, -1, 0) == TARN_RETRY);
   CHECK(release(heap, block) == TARN_OK);
 }
 
 static void a_shrunk_block_gives_back_its_pages_and_keeps_its_addresses(void) {
   int64_t own = open_heap(MB(16));
-  int64_t address = allocate(own, MB(8));
+  int64_t address = tarn_allocate_owned(own, MB(8), NO_LIMIT);
   memset((void *)address, 1, MB(8));
   CHECK(tarn_shrink(own, address, 1000) == TARN_OK);
-  int64_t kept = tarn_block_size(own, address);
+  int64_t kept = tarn_owned_size(own, address);
   CHECK(kept >= 1000 && kept <= KB(64));
   validate(own);
   int64_t other = allocate(own, MB(12));
   CHECK(other > 0 && (other >= address + MB(8) || other + MB(12) <= address));
   CHECK(release(own, other) == TARN_OK);
   (void)trim_now(own);
-  CHECK(tarn_extend(own, address, MB(1), 0, NO_LIMIT) == TARN_OK);
+  CHECK(tarn_extend(own, address, MB(1), TARN_OWNED, NO_LIMIT) == TARN_OK);
   CHECK(((char *)address)[999] == 1);
   validate(own);
 
   memset((void *)address, 1, MB(8));  // as an old slice may
-  CHECK(release(own, address) == TARN_OK);
+  CHECK(tarn_free_owned(own, address, TARN_ANY_SIZE) == TARN_OK);
   CHECK(tarn_allocate(own, MB(8), 1, TARN_ZEROED, NO_LIMIT) == address);
   CHECK(memchr((void *)address, 1, MB(8)) == NULL);
   CHECK(release(own, address) == TARN_OK);
   CHECK(tarn_shrink(own, address, 0) < 0);
+  close_empty(own);
+}
+
+static void each_kind_of_block_is_refused_as_the_other(void) {
+  int64_t sizes[] = {16, 5000, KB(264), KB(900), MB(3), MB(100)};
+  for (unsigned index = 0; index < 6; index++) {
+    int64_t owned = allocate_marked_owned(heap, sizes[index]);
+    int64_t raw = allocate_marked(heap, sizes[index]);
+    CHECK(release(heap, owned) == TARN_NOT_LIVE && tarn_block_size(heap, owned) == TARN_NOT_LIVE);
+    CHECK(tarn_extend(heap, owned, MB(200), 0, NO_LIMIT) == TARN_NOT_LIVE);
+    CHECK(tarn_free_owned(heap, raw, TARN_ANY_SIZE) == TARN_NOT_LIVE);
+    CHECK(tarn_shrink(heap, raw, 0) == TARN_NOT_LIVE);
+    validate(heap);
+    release_marked(heap, owned);
+    release_marked(heap, raw);
+  }
+}
+
+static tarn_extent mapped_totals(int64_t own) {
+  enum { ROOM = 4096 };
+  static tarn_extent extents[ROOM];
+  int64_t length = tarn_heap_map(own, extents, ROOM);
+  CHECK(length >= 0 && length <= ROOM);
+  tarn_extent totals = {0};
+  for (int64_t index = 0; index < length; index++) {
+    totals.live_blocks += extents[index].live_blocks;
+    totals.size += extents[index].live_blocks * extents[index].block_size;
+  }
+  return totals;
+}
+
+static void the_map_and_the_figures_count_owned_blocks_exactly(void) {
+  enum { HELD = 300 };
+  int64_t own = open_heap(NO_LIMIT);
+  int64_t held[HELD] = {0};
+  int64_t count = 0;
+  uint64_t seed = 4;
+  for (unsigned round = 1; round <= 20000; round++) {
+    int64_t *slot = &held[next_random(&seed) % HELD];
+    int64_t size = random_size(&seed, round % 64 == 0 ? MB(3) : KB(4));
+    if (*slot != 0) release_marked(own, *slot);
+    count += *slot != 0 ? -1 : 1;
+    *slot = *slot != 0 ? 0 : (size % 3 == 0 ? allocate_marked : allocate_marked_owned)(own, size);
+    if (round % 3000 == 0) (void)trim_aged(own);
+    if (round % 200 != 0) continue;
+    tarn_extent totals = mapped_totals(own);
+    CHECK(totals.live_blocks == count && live_blocks(own) == count);
+    CHECK(totals.size == stats_of(own).live_bytes);
+    validate(own);
+  }
+  for (unsigned index = 0; index < HELD; index++) {
+    if (held[index] != 0) release_marked(own, held[index]);
+  }
+  close_empty(own);
+}
+
+static void a_kept_block_serves_another_size_before_the_heap_grows(void) {
+  int64_t own = open_heap(NO_LIMIT);
+  release_marked(own, allocate_marked_owned(own, MB(2)));
+  int64_t before = data_bytes(own);
+  release_marked(own, allocate_marked_owned(own, MB(1)));
+  release_marked(own, allocate_marked_owned(own, KB(200)));
+  CHECK(data_bytes(own) == before);
   close_empty(own);
 }
 
@@ -214,6 +287,9 @@ int main(void) {
   RUN(a_shrunk_block_gives_back_its_pages_and_keeps_its_addresses);
   RUN(a_freed_large_block_comes_back_on_the_fast_path);
   RUN(every_try_function_declines_now_and_then);
+  RUN(each_kind_of_block_is_refused_as_the_other);
+  RUN(the_map_and_the_figures_count_owned_blocks_exactly);
+  RUN(a_kept_block_serves_another_size_before_the_heap_grows);
   RUN(stale_writes_cannot_reach_metadata);
   close_empty(heap);
 }

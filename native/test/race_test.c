@@ -26,7 +26,8 @@ static void empty_slots(void) {
 static void churn(unsigned rounds, int64_t most) {
   uint64_t seed = FETCH(add, &seeds, 1, relaxed);
   for (unsigned round = 0; round < rounds; round++) {
-    swap_into_slot(&seed, allocate_marked(heap, random_size(&seed, most)));
+    int64_t size = random_size(&seed, most);
+    swap_into_slot(&seed, (round % 2 == 0 ? allocate_marked : allocate_marked_owned)(heap, size));
   }
 }
 

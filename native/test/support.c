@@ -57,16 +57,24 @@ int64_t allocate_marked(int64_t heap, int64_t size) {
   return address;
 }
 
+int64_t allocate_marked_owned(int64_t heap, int64_t size) {
+  int64_t address = tarn_allocate_owned(heap, size, NO_LIMIT);
+  CHECK(address > 0);
+  mark(address, size);
+  return address;
+}
+
 void release_marked(int64_t heap, int64_t address) {
   int64_t *words = (int64_t *)address;
   int64_t size = words[0];
-  CHECK(size >= 16 && size <= tarn_block_size(heap, address));
+  bool owned = tarn_block_size(heap, address) == TARN_NOT_LIVE;
+  CHECK(size >= 16 && size <= (owned ? tarn_owned_size : tarn_block_size)(heap, address));
   for (int64_t index = 1; index < size / 8; index += WORDS_PER_PAGE) {
     CHECK(words[index] == (address ^ size));
   }
   CHECK(words[size / 8 - 1] == (address ^ size));
   words[0] = 0;
-  CHECK(release(heap, address) == TARN_OK);
+  CHECK((owned ? tarn_free_owned(heap, address, size) : release(heap, address)) == TARN_OK);
 }
 
 tarn_stats stats_of(int64_t heap) {

@@ -28,8 +28,10 @@ int64_t allocate_aligned(int64_t heap, int64_t size, int64_t alignment);
 int64_t allocate(int64_t heap, int64_t size);
 int64_t release(int64_t heap, int64_t address);
 
-// A block that carries its size and a pattern on every page, and the check of both.
+// A block that carries its size and a pattern on every page, and the check of both. The release
+// takes either kind.
 int64_t allocate_marked(int64_t heap, int64_t size);
+int64_t allocate_marked_owned(int64_t heap, int64_t size);
 void mark(int64_t address, int64_t size);
 void release_marked(int64_t heap, int64_t address);
 

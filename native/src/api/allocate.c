@@ -1,7 +1,6 @@
 // The exported functions on blocks that may take locks and call the OS.
 #include <string.h>
 
-#include "heap/large.h"
 #include "thread/threads.h"
 #include "thread/trim.h"
 
@@ -47,13 +46,14 @@ static int64_t allocate_small(thread_heap *local, request *request) {
     int status = thread_heap_refill(local, class_index, request->ceiling);
     if (status != TARN_OK) return status;
   }
-  return (int64_t)stack_pop(local, class_index);
+  return (int64_t)stack_pop(local, class_index, kind_of(request));
 }
 
 static int64_t allocate_large(thread_heap *local, request *request) {
+  thread_heap_share_kept(local);
   chunk *chunk = NULL;
   int status = large_allocate(local->zone, local->stripe, request, &chunk);
-  return status == TARN_OK ? large_hand_out(&local->counters, chunk) : status;
+  return status == TARN_OK ? large_hand_out(&local->counters, chunk, kind_of(request)) : status;
 }
 
 static void clear(void *start, const request *request) {
@@ -85,19 +85,26 @@ FLATTEN int64_t tarn_allocate(int64_t id, int64_t size, int64_t alignment, int64
   return likely(address != TARN_RETRY) ? address : allocate_slowly(id, size, 1, 0, ceiling);
 }
 
-static int seize(uint64_t id, uint64_t address, chunk_view *view, block *seized) {
-  int status = lookup_block(id, address, view, seized);
-  if (status != TARN_OK) return status;
-  return block_seize(view, *seized) ? TARN_OK : TARN_NOT_LIVE;
+FLATTEN int64_t tarn_allocate_owned(int64_t id, int64_t size, int64_t ceiling) {
+  int64_t address = tarn_try_allocate_owned(id, size);
+  return likely(address != TARN_RETRY) ? address
+                                       : allocate_slowly(id, size, 1, TARN_OWNED, ceiling);
 }
 
-static int free_locally(thread_heap *local, uint64_t address) {
+static int take(uint64_t id, uint64_t address, enum block_kind kind, chunk_view *view,
+                block *taken) {
+  int status = lookup_block(id, address, view, taken);
+  if (status != TARN_OK) return status;
+  return block_take(view, *taken, kind) ? TARN_OK : TARN_NOT_LIVE;
+}
+
+static int free_locally(thread_heap *local, uint64_t address, enum block_kind kind) {
   chunk_view view;
   block freed;
-  int status = seize(local->zone->id, address, &view, &freed);
+  int status = take(local->zone->id, address, kind, &view, &freed);
   if (status != TARN_OK) return status;
   if (view.size_class < CLASS_COUNT) {
-    thread_heap_free(local, view.size_class, freed);
+    thread_heap_free(local, view.size_class, address);
   } else {
     count_free(&local->counters, chunk_block_size(view.chunk));
     large_free(local->zone, local->stripe, view.chunk);
@@ -106,30 +113,30 @@ static int free_locally(thread_heap *local, uint64_t address) {
 }
 
 // For a closed zone, and for a thread that cannot get a thread heap. It holds the roster's lock.
-static int free_directly(heap *heap, uint64_t id, uint64_t address) {
+static int free_directly(heap *heap, uint64_t id, uint64_t address, enum block_kind kind) {
   chunk_view view;
   block freed;
-  int status = seize(id, address, &view, &freed);
+  int status = take(id, address, kind, &view, &freed);
   if (status != TARN_OK) return status;
   count_free(&heap->roster.others[id % ZONE_COUNT], chunk_block_size(view.chunk));
   if (view.size_class < CLASS_COUNT) {
-    return_blocks(NULL, &freed, 1);
+    return_blocks(NULL, view.size_class, &address, 1);
   } else {
     large_release(view.chunk);
   }
   return TARN_OK;
 }
 
-OUT_OF_LINE int64_t free_slowly(uint64_t id, uint64_t address) {
+OUT_OF_LINE int64_t free_slowly(uint64_t id, uint64_t address, enum block_kind kind) {
   thread_heap *local = NULL;
   if (thread_heap_enter(id, &local) == TARN_OK) {
-    int status = free_locally(local, address);
+    int status = free_locally(local, address, kind);
     thread_heap_leave();
     return status;
   }
   heap *heap = roster_lock(id);
   if (heap == NULL) return TARN_CLOSED;
-  int status = free_directly(heap, id, address);
+  int status = free_directly(heap, id, address, kind);
   roster_unlock_and_end_if_done(heap);
   return status;
 }
@@ -137,14 +144,20 @@ OUT_OF_LINE int64_t free_slowly(uint64_t id, uint64_t address) {
 FLATTEN int64_t tarn_free(int64_t id, int64_t address) {
   return likely(tarn_try_free(id, address) == TARN_OK)
              ? TARN_OK
-             : free_slowly((uint64_t)id, (uint64_t)address);
+             : free_slowly((uint64_t)id, (uint64_t)address, RAW);
 }
 
-// The block is seized meanwhile, so a racing free is refused and cannot release it under us.
+FLATTEN int64_t tarn_free_owned(int64_t id, int64_t address, int64_t size) {
+  return likely(tarn_try_free_owned(id, address, size) == TARN_OK)
+             ? TARN_OK
+             : free_slowly((uint64_t)id, (uint64_t)address, OWNED);
+}
+
+// A raw block is seized meanwhile, so a racing free is refused and cannot release it under us.
 static int64_t extend(thread_heap *local, request *request) {
   chunk_view view;
   block grown;
-  int status = seize(local->zone->id, request->address, &view, &grown);
+  int status = take(local->zone->id, request->address, kind_of(request), &view, &grown);
   if (status != TARN_OK) return status;
   uint64_t had = chunk_block_size(view.chunk);
   if (request->size > had) {
@@ -153,14 +166,14 @@ static int64_t extend(thread_heap *local, request *request) {
                  : large_extend(local->zone, view.chunk, request->size, request->ceiling);
     count(&local->counters.allocated_bytes, chunk_block_size(view.chunk) - had);
   }
-  (void)block_hand_out(grown);
+  (void)block_hand_out(grown, kind_of(request));
   return status;
 }
 
 int64_t tarn_extend(int64_t id, int64_t address, int64_t size, int64_t flags, int64_t ceiling) {
   if ((uint64_t)size > TARN_MAX_SIZE) return TARN_BAD_SIZE;
   request request = {(uint64_t)size, 1, flags, (uint64_t)ceiling, (uint64_t)address, CLEAR_NOTHING};
-  int64_t had = tarn_block_size(id, address);
+  int64_t had = (kind_of(&request) == RAW ? tarn_block_size : tarn_owned_size)(id, address);
   return had < 0
              ? had
              : try_request((uint64_t)id, extend, &request, size > had ? (uint64_t)(size - had) : 0);
@@ -169,12 +182,10 @@ int64_t tarn_extend(int64_t id, int64_t address, int64_t size, int64_t flags, in
 static int64_t shrink(thread_heap *local, request *request) {
   chunk_view view;
   block shrunk;
-  int status = seize(local->zone->id, request->address, &view, &shrunk);
-  if (status != TARN_OK) return status;
-  uint64_t had = chunk_block_size(view.chunk);
-  if (view.size_class == CLASS_LARGE) large_shrink(local->zone, view.chunk, request->size);
-  count(&local->counters.freed_bytes, had - chunk_block_size(view.chunk));
-  (void)block_hand_out(shrunk);
+  int status = take(local->zone->id, request->address, OWNED, &view, &shrunk);
+  if (status != TARN_OK || view.size_class < CLASS_COUNT) return status;
+  large_shrink(local->zone, view.chunk, request->size);
+  count(&local->counters.freed_bytes, view.block_size - chunk_block_size(view.chunk));
   return TARN_OK;
 }
 

@@ -7,7 +7,6 @@
 // follows an allocation or else soon fills its stack.
 #include <string.h>
 
-#include "heap/large.h"
 #include "thread/this_thread.h"
 
 // As many as the JIT itself lets a loop go round between two polls.
@@ -28,92 +27,154 @@ ALWAYS_INLINE int64_t leave(int64_t result) {
   return result;
 }
 
-OUT_OF_LINE int64_t allocate_large(thread_heap *local, uint64_t size) {
+OUT_OF_LINE int64_t allocate_large(thread_heap *local, uint64_t size, enum block_kind kind) {
   unsigned step = large_step(size);
-  chunk *cached = step < CACHED_STEPS ? cache_take(&local->zone->cache, local->stripe, step) : NULL;
-  return leave(cached != NULL ? large_hand_out(&local->counters, cached) : TARN_RETRY);
+  if (unlikely(step >= CACHED_STEPS)) return leave(TARN_RETRY);
+  chunk *found = local->kept_size == step_size(step)
+                     ? kept_take(local)
+                     : cache_take(&local->zone->cache, local->stripe, step);
+  return leave(found != NULL ? large_hand_out(&local->counters, found, kind) : TARN_RETRY);
 }
 
-ALWAYS_INLINE int64_t allocate_inside_gate(thread_heap *local, uint64_t size) {
+ALWAYS_INLINE int64_t allocate_inside_gate(thread_heap *local, uint64_t size,
+                                           enum block_kind kind) {
   if (unlikely(LOAD(&local->counters.allocations, relaxed) % CALLS_PER_POLL == 0))
     return leave(TARN_RETRY);
-  if (unlikely(size > TARN_MAX_SMALL_SIZE)) return allocate_large(local, size);
+  if (unlikely(size > TARN_MAX_SMALL_SIZE)) return allocate_large(local, size, kind);
   unsigned class_index = class_of(size);
   if (unlikely(stack_is_empty(&local->stacks[class_index]))) return leave(TARN_RETRY);
-  return leave((int64_t)stack_pop(local, class_index));
+  return leave((int64_t)stack_pop(local, class_index, kind));
 }
 
-OUT_OF_LINE int64_t switch_and_allocate(uint64_t id, uint64_t size) {
+OUT_OF_LINE int64_t switch_and_allocate(uint64_t id, uint64_t size, enum block_kind kind) {
   thread_heap *local = thread_heap_switch(id);
-  return local != NULL ? allocate_inside_gate(local, size) : TARN_RETRY;
+  return local != NULL ? allocate_inside_gate(local, size, kind) : TARN_RETRY;
 }
 
-int64_t tarn_try_allocate(int64_t id, int64_t size) {
+ALWAYS_INLINE int64_t try_allocate(int64_t id, int64_t size, enum block_kind kind) {
   thread_heap *local = this_thread.current;
   return likely(thread_heap_try(local, (uint64_t)id))
-             ? allocate_inside_gate(local, (uint64_t)size)
-             : switch_and_allocate((uint64_t)id, (uint64_t)size);
+             ? allocate_inside_gate(local, (uint64_t)size, kind)
+             : switch_and_allocate((uint64_t)id, (uint64_t)size, kind);
 }
 
-int64_t tarn_try_allocate_aligned(int64_t id, int64_t size, int64_t alignment) {
+ALWAYS_INLINE int64_t try_aligned(int64_t id, int64_t size, int64_t alignment,
+                                  enum block_kind kind) {
   if (unlikely(size < 0 || !is_alignment((uint64_t)alignment, UNIT_SIZE))) return TARN_RETRY;
-  return tarn_try_allocate(id, (int64_t)aligned_size((uint64_t)size, (uint64_t)alignment));
+  return try_allocate(id, (int64_t)aligned_size((uint64_t)size, (uint64_t)alignment), kind);
 }
 
-FLATTEN int64_t tarn_try_allocate_zeroed(int64_t id, int64_t size, int64_t alignment) {
+ALWAYS_INLINE int64_t try_zeroed(int64_t id, int64_t size, int64_t alignment,
+                                 enum block_kind kind) {
   if (unlikely((uint64_t)size > MAX_BYTES)) return TARN_RETRY;
-  int64_t address = tarn_try_allocate_aligned(id, size, alignment);
+  int64_t address = try_aligned(id, size, alignment, kind);
   return likely(address > 0) ? (int64_t)memset((void *)address, 0, (size_t)size) : address;
 }
 
-// `chunk` is seized. If the cache has no slot for it, it becomes live again for the slow path.
-OUT_OF_LINE int64_t free_large(thread_heap *local, chunk *chunk) {
+int64_t tarn_try_allocate(int64_t id, int64_t size) { return try_allocate(id, size, RAW); }
+
+int64_t tarn_try_allocate_owned(int64_t id, int64_t size) { return try_allocate(id, size, OWNED); }
+
+int64_t tarn_try_allocate_aligned(int64_t id, int64_t size, int64_t alignment) {
+  return try_aligned(id, size, alignment, RAW);
+}
+
+int64_t tarn_try_allocate_zeroed(int64_t id, int64_t size, int64_t alignment) {
+  return try_zeroed(id, size, alignment, RAW);
+}
+
+int64_t tarn_try_allocate_owned_zeroed(int64_t id, int64_t size, int64_t alignment) {
+  return try_zeroed(id, size, alignment, OWNED);
+}
+
+// `chunk` is taken. If there is no slot for it, it becomes live again for the slow path.
+OUT_OF_LINE int64_t free_large(thread_heap *local, chunk *chunk, enum block_kind kind) {
   uint64_t size = chunk_block_size(chunk);
-  if (!cache_put(&local->zone->cache, local->stripe, chunk)) {
-    (void)block_hand_out(large_block(chunk));
+  STORE(&chunk->handed_out, false, relaxed);
+  if (!kept_put(local, chunk) && !cache_put(&local->zone->cache, local->stripe, chunk)) {
+    (void)large_make_live(chunk, kind);
     return leave(TARN_RETRY);
   }
   count_free(&local->counters, size);
   return leave(TARN_OK);
 }
 
-ALWAYS_INLINE int64_t free_inside_gate(thread_heap *local, uint64_t id, uint64_t address) {
+ALWAYS_INLINE int64_t free_by_lookup(thread_heap *local, uint64_t id, uint64_t address,
+                                     enum block_kind kind) {
   chunk_view view;
   block freed;
   if (unlikely(lookup_block(id, address, &view, &freed) != TARN_OK)) return leave(TARN_RETRY);
   if (unlikely(view.size_class == CLASS_LARGE)) {
-    return block_seize(&view, freed) ? free_large(local, view.chunk) : leave(TARN_RETRY);
+    return block_take(&view, freed, kind) ? free_large(local, view.chunk, kind) : leave(TARN_RETRY);
   }
-  if (unlikely(stack_is_full(&local->stacks[view.size_class]) || !block_seize(&view, freed))) {
+  if (unlikely(stack_is_full(&local->stacks[view.size_class]) || !block_take(&view, freed, kind))) {
     return leave(TARN_RETRY);
   }
-  stack_push(local, view.size_class, freed);
+  stack_push(local, view.size_class, address);
   return leave(TARN_OK);
 }
 
 OUT_OF_LINE int64_t switch_and_free(uint64_t id, uint64_t address) {
   thread_heap *local = thread_heap_switch(id);
-  return local != NULL ? free_inside_gate(local, id, address) : TARN_RETRY;
+  return local != NULL ? free_by_lookup(local, id, address, RAW) : TARN_RETRY;
 }
 
 int64_t tarn_try_free(int64_t id, int64_t address) {
   thread_heap *local = this_thread.current;
   return likely(thread_heap_try(local, (uint64_t)id))
-             ? free_inside_gate(local, (uint64_t)id, (uint64_t)address)
+             ? free_by_lookup(local, (uint64_t)id, (uint64_t)address, RAW)
              : switch_and_free((uint64_t)id, (uint64_t)address);
 }
 
-int64_t tarn_block_size(int64_t id, int64_t address) {
+OUT_OF_LINE int64_t free_any_size(thread_heap *local, uint64_t id, uint64_t address) {
+  return free_by_lookup(local, id, address, OWNED);
+}
+
+ALWAYS_INLINE int64_t free_by_size(thread_heap *local, uint64_t id, uint64_t address,
+                                   uint64_t size) {
+  if (unlikely(size > TARN_MAX_SMALL_SIZE)) return free_any_size(local, id, address);
+  unsigned class_index = class_of(size);
+  assert(tarn_owned_size((int64_t)id, (int64_t)address) == size_classes[class_index].size);
+  if (unlikely(stack_is_full(&local->stacks[class_index]))) return leave(TARN_RETRY);
+  stack_push(local, class_index, address);
+  return leave(TARN_OK);
+}
+
+OUT_OF_LINE int64_t switch_and_free_owned(uint64_t id, uint64_t address, uint64_t size) {
+  thread_heap *local = thread_heap_switch(id);
+  return local != NULL ? free_by_size(local, id, address, size) : TARN_RETRY;
+}
+
+int64_t tarn_try_free_owned(int64_t id, int64_t address, int64_t size) {
+  thread_heap *local = this_thread.current;
+  return likely(thread_heap_try(local, (uint64_t)id))
+             ? free_by_size(local, (uint64_t)id, (uint64_t)address, (uint64_t)size)
+             : switch_and_free_owned((uint64_t)id, (uint64_t)address, (uint64_t)size);
+}
+
+ALWAYS_INLINE int64_t block_size(int64_t id, int64_t address, enum block_kind kind) {
   chunk_view view;
   block found;
   int status = lookup_block((uint64_t)id, (uint64_t)address, &view, &found);
   if (status != TARN_OK) return status;
-  return LOAD(found.live, relaxed) != 0 ? (int64_t)view.block_size : TARN_NOT_LIVE;
+  return LOAD(found.live, relaxed) == (kind == RAW) ? (int64_t)view.block_size : TARN_NOT_LIVE;
 }
 
-FLATTEN int64_t tarn_try_block_size(int64_t id, int64_t address) {
-  int64_t size = declines(0) ? TARN_RETRY : tarn_block_size(id, address);
+ALWAYS_INLINE int64_t try_block_size(int64_t id, int64_t address, enum block_kind kind) {
+  int64_t size = declines(0) ? TARN_RETRY : block_size(id, address, kind);
   return size >= 0 ? size : TARN_RETRY;
+}
+
+int64_t tarn_block_size(int64_t id, int64_t address) { return block_size(id, address, RAW); }
+
+int64_t tarn_owned_size(int64_t id, int64_t address) { return block_size(id, address, OWNED); }
+
+int64_t tarn_try_block_size(int64_t id, int64_t address) {
+  return try_block_size(id, address, RAW);
+}
+
+int64_t tarn_try_owned_size(int64_t id, int64_t address) {
+  return try_block_size(id, address, OWNED);
 }
 
 int64_t tarn_zero(int64_t address, int64_t length) {

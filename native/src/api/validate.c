@@ -74,13 +74,12 @@ static void note_inbox(census *census, inbox *inbox) {
 static void note_stack(census *census, const stack *stack, unsigned class_index) {
   REQUIRE(stack_count(stack) <= size_classes[class_index].stack);
   for (unsigned depth = 1; depth <= stack_count(stack); depth++) {
-    block stacked = *(stack->top - depth);
     chunk_view view = {0};
-    REQUIRE(lookup_chunk(stacked.address, &view));
+    block stacked = {0};
+    REQUIRE(lookup_block(census->zone->id, *(stack->top - depth), &view, &stacked) == TARN_OK);
     chunk *chunk = view.chunk;
     uint64_t index = (uint64_t)(stacked.live - chunk->live);
     REQUIRE(chunk->size_class == class_index && index < chunk->blocks);
-    REQUIRE(stacked.address == chunk_address(chunk) + index * chunk_block_size(chunk));
     uint64_t *word = &claims_on(census, chunk)->stacked[index / 64];
     REQUIRE((*word & bit_at(index)) == 0);
     *word |= bit_at(index);
@@ -90,6 +89,8 @@ static void note_stack(census *census, const stack *stack, unsigned class_index)
 static void note_thread_heap(census *census, thread_heap *local) {
   REQUIRE(!gate_is_busy(&local->gate) && roster_member(census->heap, local->place) == local);
   census->metadata_bytes += thread_heap_bytes(local);  // reclaimable: it is on the roster
+  REQUIRE(local->kept_size == (local->kept != NULL ? chunk_block_size(local->kept) : 0));
+  if (local->kept != NULL) note_holder(census, local->kept, CLASS_LARGE);
   for (unsigned index = 0; index < CLASS_COUNT; index++) {
     note_stack(census, &local->stacks[index], index);
     if (local->owned[index] != NULL) note_holder(census, local->owned[index], index);
@@ -121,8 +122,7 @@ static void check_settled(census *census, chunk *chunk) {
     bool needed = false;
     uint64_t end = min_of(page + os_page_size, chunk_end(chunk));
     for (uint64_t index = (page - start) / size; start + index * size < end; index++) {
-      needed |= LOAD(&chunk->live[index], relaxed) ||
-                has(claims_on(census, chunk)->stacked, (unsigned)index);
+      needed |= !has(chunk->warm, (unsigned)index) && !has(chunk->cold, (unsigned)index);
     }
     REQUIRE(needed || pages_missing(chunk->region, page, page + os_page_size) > 0);
   }
@@ -130,7 +130,9 @@ static void check_settled(census *census, chunk *chunk) {
     REQUIRE(LOAD(&chunk->remote[word], acquire) == 0);
 }
 
-static void check_small(census *census, chunk *chunk) {
+// Returns its live blocks. An owned one is in no state that shows, so a block that has been lost is
+// taken for one. The figures then disagree.
+static uint64_t check_small(census *census, chunk *chunk) {
   const claims *claims = claims_on(census, chunk);
   bool parked = LOAD(&chunk->parked, acquire);
   REQUIRE(claims->holders + parked == 1 && LOAD(&chunk->references, relaxed) == 1);
@@ -142,32 +144,38 @@ static void check_small(census *census, chunk *chunk) {
   }
   if (LOAD(&chunk->settled, relaxed)) check_settled(census, chunk);
   uint64_t size = chunk_block_size(chunk);
+  uint64_t live = 0;
   for (unsigned index = 0; index < MAX_BLOCKS; index++) {
-    unsigned resident = LOAD(&chunk->live[index], relaxed) + has(claims->stacked, index) +
-                        has(remote, index) + has(chunk->warm, index);
-    REQUIRE(resident + has(chunk->cold, index) == (index < chunk->blocks));
+    unsigned free_states = has(claims->stacked, index) + has(remote, index) +
+                           has(chunk->warm, index) + has(chunk->cold, index);
+    REQUIRE(free_states + LOAD(&chunk->live[index], relaxed) <= (index < chunk->blocks));
+    if (index >= chunk->blocks || has(chunk->cold, index)) continue;
+    live += free_states == 0;
     uint64_t start = chunk_address(chunk) + index * size;
-    REQUIRE(resident == 0 || pages_missing(chunk->region, start, start + size) == 0);
+    REQUIRE(pages_missing(chunk->region, start, start + size) == 0);
   }
+  return live;
+}
+
+static uint64_t check_large(census *census, chunk *chunk) {
+  unsigned live = LOAD(&chunk->handed_out, relaxed);
+  REQUIRE(live + claims_on(census, chunk)->holders == 1);
+  for (unsigned index = 0; index < MAX_BLOCKS; index++) {
+    REQUIRE(LOAD(&chunk->live[index], relaxed) <= (index == 0 ? live : 0));
+  }
+  REQUIRE(pages_missing(chunk->region, chunk_address(chunk), chunk_end(chunk)) == 0);
+  return live;
 }
 
 static void check_chunk(census *census, chunk *chunk) {
-  uint64_t start = chunk_address(chunk);
   uint64_t size = chunk_block_size(chunk);
   REQUIRE(LOAD(&chunk->zone, relaxed) == census->zone->id);
   uint64_t needed = round_up(chunk->blocks * size, UNIT_SIZE) / UNIT_SIZE;
   bool shrunk = chunk->size_class == CLASS_LARGE && chunk->shrunk;
   REQUIRE(shrunk ? needed <= chunk->units : needed == chunk->units);
-  uint64_t live = 0;
-  for (unsigned index = 0; index < MAX_BLOCKS; index++) live += LOAD(&chunk->live[index], relaxed);
+  uint64_t live = (chunk->size_class < CLASS_COUNT ? check_small : check_large)(census, chunk);
   census->live_blocks[census->zone->id % ZONE_COUNT] += (int64_t)live;
   census->live_bytes[census->zone->id % ZONE_COUNT] += (int64_t)(live * size);
-  if (chunk->size_class < CLASS_COUNT) {
-    check_small(census, chunk);
-  } else {
-    REQUIRE(live + claims_on(census, chunk)->holders == 1);
-    REQUIRE(pages_missing(chunk->region, start, start + size) == 0);
-  }
 }
 
 static bool is_unswept(region *region, uint64_t unit) {

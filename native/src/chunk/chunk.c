@@ -34,18 +34,14 @@ void chunk_collect(chunk *chunk) {
   }
 }
 
-static block block_at(chunk *chunk, uint64_t start, uint64_t size, uint64_t index) {
-  return (block){start + index * size, &chunk->live[index]};
-}
-
-unsigned chunk_draw_warm(chunk *chunk, block *out, unsigned wanted) {
+unsigned chunk_draw_warm(chunk *chunk, uint64_t *out, unsigned wanted) {
   unsigned drawn = 0;
   uint64_t start = chunk_address(chunk);
   uint64_t size = chunk_block_size(chunk);
   for (unsigned word = 0; word < BLOCK_WORDS && drawn < wanted; word++) {
     uint64_t warm = chunk->warm[word];
     for (; warm != 0 && drawn < wanted; warm &= warm - 1) {
-      out[drawn++] = block_at(chunk, start, size, word * 64 + lowest_bit(warm));
+      out[drawn++] = start + (word * 64 + lowest_bit(warm)) * size;
     }
     chunk->warm[word] = warm;
     // Frees on other threads read this cache line, so write it only when needed.
@@ -54,19 +50,19 @@ unsigned chunk_draw_warm(chunk *chunk, block *out, unsigned wanted) {
   return drawn;
 }
 
-unsigned chunk_draw_cold(chunk *chunk, block *out, unsigned wanted, budget *budget,
+unsigned chunk_draw_cold(chunk *chunk, uint64_t *out, unsigned wanted, budget *budget,
                          uint64_t ceiling) {
   unsigned drawn = 0;
   uint64_t fresh = 0;
   for (unsigned word = 0; word < BLOCK_WORDS; word++) {
     for (uint64_t *cold = &chunk->cold[word]; *cold != 0 && drawn < wanted; *cold &= *cold - 1) {
-      block next = block_at(chunk, chunk_address(chunk), chunk_block_size(chunk),
-                            word * 64 + lowest_bit(*cold));
-      uint64_t end = next.address + chunk_block_size(chunk);
-      uint64_t missing = pages_missing(chunk->region, next.address, end);
+      uint64_t next =
+          chunk_address(chunk) + (word * 64 + lowest_bit(*cold)) * chunk_block_size(chunk);
+      uint64_t end = next + chunk_block_size(chunk);
+      uint64_t missing = pages_missing(chunk->region, next, end);
       fresh += missing;
       if (missing > 0 && ((drawn > 0 && fresh > COLD_BATCH_BYTES) ||
-                          !pages_commit(budget, chunk->region, next.address, end, ceiling))) {
+                          !pages_commit(budget, chunk->region, next, end, ceiling))) {
         return drawn;
       }
       out[drawn++] = next;

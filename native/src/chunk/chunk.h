@@ -9,12 +9,12 @@ void chunk_init(chunk *chunk, uint64_t zone, unsigned class_index);
 // Remotely freed blocks become warm.
 void chunk_collect(chunk *chunk);
 
-// Moves up to `wanted` warm blocks to `out`, and returns how many.
-unsigned chunk_draw_warm(chunk *chunk, block *out, unsigned wanted);
+// Moves the addresses of up to `wanted` warm blocks to `out`, and returns how many.
+unsigned chunk_draw_warm(chunk *chunk, uint64_t *out, unsigned wanted);
 
 // Likewise for cold blocks, committing their pages. It stops early rather than commit much that
 // nobody has asked for, or pass `ceiling`.
-unsigned chunk_draw_cold(chunk *chunk, block *out, unsigned wanted, budget *budget,
+unsigned chunk_draw_cold(chunk *chunk, uint64_t *out, unsigned wanted, budget *budget,
                          uint64_t ceiling);
 
 bool chunk_has_warm(const chunk *chunk);

@@ -106,6 +106,7 @@ void large_shrink(zone *zone, chunk *chunk, uint64_t size) {
 }
 
 void large_release(chunk *chunk) {
+  STORE(&chunk->handed_out, false, relaxed);
   // The next tenant takes pages that are not committed for zeros.
   uint64_t stray = chunk->shrunk ? units_end(chunk) - chunk_end(chunk) : 0;
   if (stray != 0 && !os_purge((void *)chunk_end(chunk), stray)) {
@@ -115,5 +116,6 @@ void large_release(chunk *chunk) {
 }
 
 void large_free(zone *zone, unsigned stripe, chunk *chunk) {
+  STORE(&chunk->handed_out, false, relaxed);
   if (!cache_put(&zone->cache, stripe, chunk)) large_release(chunk);
 }

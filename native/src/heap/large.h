@@ -16,18 +16,23 @@ typedef struct request {
   enum clearing clearing;  // a result
 } request;
 
+static inline enum block_kind kind_of(const request *request) {
+  return (request->flags & TARN_OWNED) != 0 ? OWNED : RAW;
+}
+
 // The step of a large request. Where pages are larger than 4 KiB, some steps are not whole pages.
 ALWAYS_INLINE unsigned large_step(uint64_t size) {
   return step_of((size - 1) | (os_page_size - 1));
 }
 
-ALWAYS_INLINE block large_block(chunk *chunk) {
-  return (block){chunk_address(chunk), &chunk->live[0]};
+ALWAYS_INLINE uint64_t large_make_live(chunk *chunk, enum block_kind kind) {
+  STORE(&chunk->handed_out, true, relaxed);
+  return block_hand_out((block){chunk_address(chunk), &chunk->live[0]}, kind);
 }
 
-ALWAYS_INLINE int64_t large_hand_out(counters *counters, chunk *chunk) {
+ALWAYS_INLINE int64_t large_hand_out(counters *counters, chunk *chunk, enum block_kind kind) {
   count_allocation(counters, chunk_block_size(chunk));
-  return (int64_t)block_hand_out(large_block(chunk));
+  return (int64_t)large_make_live(chunk, kind);
 }
 
 // These return a tarn_status.

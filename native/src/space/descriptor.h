@@ -2,7 +2,8 @@
 // stays readable for good; a purged descriptor reads as zeros.
 //
 // Each block of a small chunk is in exactly one state:
-//   live      live[i] is 1: a user has it
+//   raw       live, and live[i] is 1
+//   owned     live, and in no field here: its handle alone knows of it
 //   stacked   on some thread's stack, and in no field here
 //   remote    published by a thread that is not the holder, and not yet collected
 //   warm      free, with all its pages committed
@@ -34,6 +35,8 @@ typedef struct chunk {
   chunk_link link;
   bool shrunk;  // large, and stray writes may have reached its units past its end
 
+  _Atomic bool handed_out;  // large, and live as either kind
+
   uint64_t idle[BLOCK_WORDS];  // the holder's: warm blocks not drawn since the last aged trim
 
   // Shared between the holder and remote frees.
@@ -53,7 +56,9 @@ typedef struct chunk {
 // An odd number of lines spreads the descriptors' first lines over all cache sets.
 _Static_assert(sizeof(chunk) == (size_t)7 * CACHE_LINE, "a descriptor is seven cache lines");
 
-// A block on its way between a chunk and a user.
+enum block_kind { RAW, OWNED };
+
+// A block with its flag.
 typedef struct block {
   uint64_t address;
   _Atomic uint8_t *live;

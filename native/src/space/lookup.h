@@ -56,11 +56,15 @@ ALWAYS_INLINE bool lookup_chunk(uint64_t address, chunk_view *view) {
   return likely(view_is_current(view));
 }
 
+ALWAYS_INLINE uint64_t block_index(uint64_t offset, unsigned class_index) {
+  return offset * size_classes[class_index].reciprocal >> 32;
+}
+
 // Wait-free. Finds the block of zone `id` that starts at `address`, whatever its state.
 ALWAYS_INLINE int lookup_block(uint64_t id, uint64_t address, chunk_view *view, block *found) {
   if (unlikely(!lookup_chunk(address, view))) return TARN_FOREIGN;
   if (unlikely(view->zone != id)) return TARN_OTHER_HEAP;
-  uint64_t index = view->offset * size_classes[view->size_class].reciprocal >> 32;
+  uint64_t index = block_index(view->offset, view->size_class);
   // The flags past a chunk's last block are always clear, so those indices are refused later.
   if (unlikely(index * view->block_size != view->offset || index >= MAX_BLOCKS)) {
     return TARN_INTERIOR;
@@ -69,7 +73,7 @@ ALWAYS_INLINE int lookup_block(uint64_t id, uint64_t address, chunk_view *view, 
   return TARN_OK;
 }
 
-// Wait-free. Ends a block's life; of any number of racing frees, one wins.
+// Wait-free. Ends a raw block's life; of any number of racing frees, one wins.
 ALWAYS_INLINE bool block_seize(const chunk_view *view, block block) {
   // Acquire: a flag set by a later incarnation comes with that incarnation's word.
   if (unlikely(EXCHANGE(block.live, 0, acquire) == 0)) return false;
@@ -79,14 +83,31 @@ ALWAYS_INLINE bool block_seize(const chunk_view *view, block block) {
   return false;
 }
 
-ALWAYS_INLINE uint64_t block_hand_out(block block) {
-  STORE(block.live, 1, release);
+// Wait-free. Seizes a raw block. An owned one needs no seizing, since only its handle comes here.
+ALWAYS_INLINE bool block_take(const chunk_view *view, block block, enum block_kind kind) {
+  if (kind == RAW) return block_seize(view, block);
+  return LOAD(block.live, relaxed) == 0 &&
+         (view->size_class < CLASS_COUNT || LOAD(&view->chunk->handed_out, relaxed));
+}
+
+// Also undoes block_take.
+ALWAYS_INLINE uint64_t block_hand_out(block block, enum block_kind kind) {
+  if (kind == RAW) STORE(block.live, 1, release);
   return block.address;
 }
 
-// The chunk of a block that the caller holds, which therefore cannot change.
-static inline chunk *chunk_of(uint64_t address) {
-  chunk_view view;
-  if (!lookup_chunk(address, &view)) __builtin_unreachable();
-  return view.chunk;
+// The link of the chunk of a block that the caller holds, which therefore cannot change.
+ALWAYS_INLINE uint64_t link_of(uint64_t address) {
+  uint64_t link = address >> UNIT_SHIFT;
+  uintptr_t words = LOAD(&granule_at(link)->words, relaxed);
+  return link - back_offset(LOAD((_Atomic uint64_t *)(words + link * sizeof(uint64_t)), relaxed));
+}
+
+// Likewise.
+static inline chunk *chunk_of(uint64_t address) { return chunk_at(link_of(address)); }
+
+ALWAYS_INLINE block block_of(uint64_t address, unsigned class_index) {
+  uint64_t link = link_of(address);
+  uint64_t index = block_index(address - (link << UNIT_SHIFT), class_index);
+  return (block){address, &chunk_at(link)->live[index]};
 }

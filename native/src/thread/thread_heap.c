@@ -5,9 +5,9 @@
 
 #include "chunk/chunk.h"
 
-#define MAX_BYTES (sizeof(thread_heap) + sizeof(block) * CLASS_COUNT * MAX_STACK)
+#define MAX_BYTES (sizeof(thread_heap) + sizeof(uint64_t) * CLASS_COUNT * MAX_STACK)
 
-_Static_assert(sizeof(thread_heap) + MAX_STACK * sizeof(block) <= 4 * KIB,
+_Static_assert(sizeof(thread_heap) + MAX_STACK * sizeof(uint64_t) <= 4 * KIB,
                "a thread that uses one class costs one page");
 
 // A purged thread heap cannot hold a link, so the pool is an array with room for all that exist.
@@ -40,11 +40,16 @@ int thread_heap_make(zone *zone, thread_heap **made) {
   return TARN_OK;
 }
 
+void thread_heap_share_kept(thread_heap *local) {
+  if (local->kept != NULL) large_free(local->zone, local->stripe, kept_take(local));
+}
+
 void thread_heap_dispose(thread_heap *local, sweep *sweep) {
+  thread_heap_share_kept(local);
   for (unsigned index = 0; index < CLASS_COUNT; index++) {
     stack *stack = &local->stacks[index];
     if (stack->top == NULL) continue;
-    return_blocks(local, stack->top - stack_count(stack), stack_count(stack));
+    return_blocks(local, index, stack->top - stack_count(stack), stack_count(stack));
     *stack = (struct stack){0};
     if (local->owned[index] != NULL) inbox_push(inbox_target(local->inbox), local->owned[index]);
     local->owned[index] = NULL;
@@ -59,12 +64,12 @@ void thread_heap_dispose(thread_heap *local, sweep *sweep) {
 
 static bool carve_stack(thread_heap *local, unsigned class_index) {
   const size_class *shape = &size_classes[class_index];
-  uint64_t end = local->used_bytes + shape->stack * sizeof(block);
+  uint64_t end = local->used_bytes + shape->stack * sizeof(uint64_t);
   if (end > thread_heap_bytes(local) &&
       !budget_charge_metadata(local->zone->space.budget, os_page_size)) {
     return false;
   }
-  block *bottom = (block *)((char *)local + local->used_bytes);
+  uint64_t *bottom = (uint64_t *)((char *)local + local->used_bytes);
   local->stacks[class_index] =
       (stack){bottom, (uint32_t)(uintptr_t)bottom, (uint32_t)(uintptr_t)(bottom + shape->stack)};
   local->used_bytes = end;
@@ -88,6 +93,7 @@ static int claim(thread_heap *local, unsigned class_index) {
   zone *zone = local->zone;
   chunk **owned = &local->owned[class_index];
   unit_request request = {.count = size_classes[class_index].units, .alignment = 1};
+  thread_heap_share_kept(local);
   *owned = claim_warm(&zone->space, &zone->cache, request);
   int status = *owned != NULL ? TARN_OK : units_claim(&zone->space, request, owned);
   if (status != TARN_OK) return status;
@@ -98,7 +104,8 @@ static int claim(thread_heap *local, unsigned class_index) {
 }
 
 // Draws warm blocks from as many chunks as it takes; it stops at a chunk that has cold ones left.
-static unsigned gather_warm(thread_heap *local, unsigned class_index, block *out, unsigned wanted) {
+static unsigned gather_warm(thread_heap *local, unsigned class_index, uint64_t *out,
+                            unsigned wanted) {
   chunk **owned = &local->owned[class_index];
   unsigned drawn = 0;
   while (*owned != NULL || (*owned = adopt(local, class_index)) != NULL) {
@@ -114,7 +121,7 @@ static unsigned gather_warm(thread_heap *local, unsigned class_index, block *out
 int thread_heap_refill(thread_heap *local, unsigned class_index, uint64_t ceiling) {
   stack *stack = &local->stacks[class_index];
   if (stack->top == NULL && !carve_stack(local, class_index)) return TARN_OVER_CEILING;
-  block drawn[MAX_STACK];
+  uint64_t drawn[MAX_STACK];
   unsigned wanted = size_classes[class_index].stack / 2U;
   unsigned count = gather_warm(local, class_index, drawn, wanted);
   if (count == 0) {
@@ -129,20 +136,24 @@ int thread_heap_refill(thread_heap *local, unsigned class_index, uint64_t ceilin
   return TARN_OK;
 }
 
-void return_blocks(thread_heap *local, const block *blocks, unsigned length) {
+void return_blocks(thread_heap *local, unsigned class_index, const uint64_t *blocks,
+                   unsigned length) {
+  uint64_t chunk_bytes = size_classes[class_index].units * UNIT_SIZE;
   uint64_t remote = 0;
   for (unsigned next = 0; next < length;) {
     unsigned first = next;
-    chunk *chunk = chunk_of(blocks[next].address);
+    uint64_t link = link_of(blocks[next]);
+    chunk *chunk = chunk_at(link);
+    uint64_t start = link << UNIT_SHIFT;
     // Neighbours often share a word of one chunk's bitmaps, and then they share its atomics.
-    uint64_t word = (uint64_t)(blocks[next].live - chunk->live) / 64;
+    uint64_t word = block_index(blocks[next] - start, class_index) / 64;
     uint64_t bits = 0;
-    for (; next < length; next++) {
-      uintptr_t index = (uintptr_t)blocks[next].live - (uintptr_t)chunk->live;
+    for (; next < length && blocks[next] - start < chunk_bytes; next++) {
+      uint64_t index = block_index(blocks[next] - start, class_index);
       if (index / 64 != word) break;
       bits |= bit_at(index);
     }
-    if (local != NULL && local->owned[chunk->size_class] == chunk) {
+    if (local != NULL && local->owned[class_index] == chunk) {
       chunk->warm[word] |= bits;
       continue;
     }
@@ -152,19 +163,19 @@ void return_blocks(thread_heap *local, const block *blocks, unsigned length) {
   if (remote > 0) FETCH(add, &local->inbox->remote_frees, remote, relaxed);
 }
 
-void thread_heap_free(thread_heap *local, unsigned class_index, block freed) {
+void thread_heap_free(thread_heap *local, unsigned class_index, uint64_t freed) {
   stack *stack = &local->stacks[class_index];
   if (stack->top == NULL && !carve_stack(local, class_index)) {
     count_free(&local->counters, size_classes[class_index].size);
-    return_blocks(local, &freed, 1);
+    return_blocks(local, class_index, &freed, 1);
     return;
   }
   if (stack_is_full(stack)) {
     unsigned count = stack_count(stack);
     unsigned older = count / 2;
-    block *bottom = stack->top - count;
-    return_blocks(local, bottom, older);
-    memmove(bottom, bottom + older, (count - older) * sizeof(block));
+    uint64_t *bottom = stack->top - count;
+    return_blocks(local, class_index, bottom, older);
+    memmove(bottom, bottom + older, (count - older) * sizeof(uint64_t));
     stack->top -= older;
   }
   stack_push(local, class_index, freed);

@@ -33,15 +33,20 @@ static void print_seed(int number) {
   _exit(128 + number);
 }
 
-static int64_t try_allocate(int64_t size) {
+// As a handle would: 0 for a raw block, and for an owned one the size to free it with. It is in the
+// block's second word.
+static int64_t *owned_size_of(int64_t address) { return (int64_t *)address + 1; }
+
+static int64_t try_allocate(int64_t size, int64_t flags) {
   must_not_wait(true);
-  int64_t address = tarn_try_allocate(heap, size);
+  int64_t address = (flags == 0 ? tarn_try_allocate : tarn_try_allocate_owned)(heap, size);
   must_not_wait(false);
-  if (address == TARN_RETRY) address = tarn_allocate(heap, size, 1, 0, tight ? MB(2) : NO_LIMIT);
+  if (address == TARN_RETRY)
+    address = tarn_allocate(heap, size, 1, flags, tight ? MB(2) : NO_LIMIT);
   // What is live always leaves room for it, so whatever the others do, this must get that room.
   return address != TARN_OVER_CEILING
              ? address
-             : tarn_allocate(heap, size, 1, TARN_RECLAIM, seed % 2 == 0 ? 0 : MB(3));
+             : tarn_allocate(heap, size, 1, flags | TARN_RECLAIM, seed % 2 == 0 ? 0 : MB(3));
 }
 
 static int64_t try_free(int64_t address) {
@@ -49,6 +54,13 @@ static int64_t try_free(int64_t address) {
   int64_t status = tarn_try_free(heap, address);
   must_not_wait(false);
   return status != TARN_RETRY ? status : tarn_free(heap, address);
+}
+
+static int64_t try_free_owned(int64_t address, int64_t size) {
+  must_not_wait(true);
+  int64_t status = tarn_try_free_owned(heap, address, size);
+  must_not_wait(false);
+  return status != TARN_RETRY ? status : tarn_free_owned(heap, address, size);
 }
 
 static void replace(uint64_t slot, int64_t address) {
@@ -59,24 +71,36 @@ static void replace(uint64_t slot, int64_t address) {
   CHECK(*(int64_t *)old == ~old);
   *(int64_t *)old = 0;
   last_freed = old;
-  CHECK(try_free(old) == TARN_OK);
+  int64_t size = *owned_size_of(old);
+  CHECK(size == 0 || try_free(old) == TARN_NOT_LIVE);
+  CHECK((size == 0 ? try_free(old) : try_free_owned(old, size)) == TARN_OK);
 }
 
 static void allocate_into(uint64_t slot, int64_t size) {
-  int64_t address = try_allocate(size);
+  bool owned = slot % 2 == 1;
+  int64_t address = try_allocate(size, owned ? TARN_OWNED : 0);
   if (address == TARN_CLOSED && closed) return;
   CHECK(address > 0 && *(int64_t *)address == 0);  // or another thread has this block too
   *(int64_t *)address = ~address;
+  *owned_size_of(address) = owned ? size : 0;
   replace(slot, address);
 }
 
-static void grow(uint64_t slot) {
+static void resize(uint64_t slot) {
   int64_t address = slots[slot];
   if (address == 0) return;
   slots[slot] = 0;
-  int64_t size = tarn_block_size(heap, address) + KB(70);
-  int64_t status = tarn_extend(heap, address, size, tight ? TARN_RECLAIM : 0, NO_LIMIT);
+  bool owned = *owned_size_of(address) != 0;
+  int64_t size = (owned ? tarn_owned_size : tarn_block_size)(heap, address) + KB(70);
+  int64_t flags = (owned ? TARN_OWNED : 0) | (tight ? TARN_RECLAIM : 0);
+  int64_t status = tarn_extend(heap, address, size, flags, NO_LIMIT);
   CHECK(status == TARN_OK || status == TARN_NO_ROOM || (status == TARN_CLOSED && closed));
+  if (owned) *owned_size_of(address) = TARN_ANY_SIZE;
+  if (owned && slot % 4 == 1) {
+    status = tarn_shrink(heap, address, KB(304));
+    CHECK(status == TARN_OK || (status == TARN_CLOSED && closed) ||
+          (status == TARN_OVER_CEILING && tight));
+  }
   replace(slot, address);
 }
 
@@ -111,7 +135,7 @@ static void random_program(unsigned thread) {
       look_up_stale();
       read_stats();
     } else if (choice < 31) {
-      grow(slot);
+      resize(slot);
     } else if (seed % 8 == 0 && !closed) {
       closed = true;
       CHECK(tarn_heap_close(heap) == TARN_OK);

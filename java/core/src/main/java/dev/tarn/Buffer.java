@@ -1,20 +1,25 @@
 package dev.tarn;
 
+import dev.tarn.internal.ffi.Views;
 import dev.tarn.spi.LeakWatch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One block of a {@link NativeHeap}. Close it once, from any thread. */
 public final class Buffer extends NativeBytes {
-  private final RawAllocator raw;
+  /** A watched buffer is freed without its size, as one with a larger alignment must be. */
+  static final LeakWatch UNSIZED = () -> {};
+
+  private final OwnedAllocator blocks;
   private final @Nullable LeakWatch watch;
 
-  Buffer(RawAllocator raw, long address, long size, @Nullable LeakWatch watch) {
+  Buffer(OwnedAllocator blocks, long address, long size, @Nullable LeakWatch watch) {
     super(address, size);
-    this.raw = raw;
+    this.blocks = blocks;
     this.watch = watch;
   }
 
@@ -51,12 +56,29 @@ public final class Buffer extends NativeBytes {
     }
   }
 
+  /**
+   * {@return a new view of these bytes that any thread may use} Nothing stops its use once this
+   * buffer is closed, when the bytes may be another user's. {@link #segment} does.
+   *
+   * @throws IllegalStateException if this buffer is closed, or too large for a {@code ByteBuffer}
+   */
+  public ByteBuffer asByteBuffer() {
+    requireOpen();
+    if (size > Views.MAX_LENGTH) {
+      throw new IllegalStateException(
+          this + " is too large for a ByteBuffer, which holds " + Views.MAX_LENGTH + " bytes");
+    }
+    return Views.of(address, (int) size);
+  }
+
   @Override
   void dispose() {
-    if (watch != null) {
+    if (watch == null) {
+      blocks.free(address, size);
+    } else {
       watch.close();
+      blocks.free(address);
     }
-    raw.free(address);
   }
 
   @Override

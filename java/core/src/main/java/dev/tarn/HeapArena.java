@@ -21,7 +21,7 @@ abstract sealed class HeapArena implements Arena {
   /** Beyond this, glibc's memset changes to an instruction that is slow to start. */
   private static final long CLEAR_AHEAD = 2048;
 
-  private final RawAllocator raw;
+  private final OwnedAllocator blocks;
   final Arena lifetime;
 
   // In the current slab, [next, zeroedEnd) is ready to hand out and [zeroedEnd, slabEnd) is not.
@@ -30,13 +30,14 @@ abstract sealed class HeapArena implements Arena {
   private long slabEnd = -1;
   private long slabSize;
 
-  // Most arenas take one block, which needs no array.
+  // Most arenas take one block, which needs no array. That holds addresses and sizes in turn.
   private long firstBlock;
+  private long firstSize;
   private long @Nullable [] laterBlocks;
   private int laterCount;
 
-  private HeapArena(RawAllocator raw, Arena lifetime) {
-    this.raw = raw;
+  private HeapArena(OwnedAllocator blocks, Arena lifetime) {
+    this.blocks = blocks;
     this.lifetime = lifetime;
   }
 
@@ -80,7 +81,7 @@ abstract sealed class HeapArena implements Arena {
     long end = slabEnd;
     if (size > end - address) {
       bytes = slabSize == 0 ? FIRST_SLAB : Math.min(4 * slabSize, MAX_SLAB);
-      address = keep(raw.allocate(bytes, alignment));
+      address = keep(blocks.allocate(bytes), bytes); // aligned to its size, a power of two
       end = address + bytes;
     }
     long zeroed = Math.min(end - address, ahead);
@@ -97,23 +98,26 @@ abstract sealed class HeapArena implements Arena {
     boolean padded = alignment > tarn_h.TARN_MAX_ALIGNMENT();
     long padding = padded ? alignment : 0;
     if (size > tarn_h.TARN_MAX_SIZE() - padding) {
-      throw raw.exhausted(Math.max(size, padding));
+      throw blocks.exhausted(Math.max(size, padding));
     }
-    long block = keep(raw.allocateZeroed(size + padding, padded ? 1 : alignment));
+    long block = blocks.allocateZeroed(size + padding, padded ? 1 : alignment);
+    keep(block, alignment <= OwnedAllocator.USUAL_ALIGNMENT ? size : tarn_h.TARN_ANY_SIZE());
     return block + (-block & (alignment - 1));
   }
 
-  private long keep(long block) {
+  private long keep(long block, long size) {
     if (firstBlock == 0) {
       firstBlock = block;
+      firstSize = size;
       return block;
     }
     if (laterBlocks == null) {
-      laterBlocks = new long[4];
+      laterBlocks = new long[8];
     } else if (laterCount == laterBlocks.length) {
       laterBlocks = Arrays.copyOf(laterBlocks, 2 * laterCount);
     }
     laterBlocks[laterCount++] = block;
+    laterBlocks[laterCount++] = size;
     return block;
   }
 
@@ -123,19 +127,19 @@ abstract sealed class HeapArena implements Arena {
    */
   final void freeBlocks() {
     if (firstBlock != 0) {
-      raw.free(firstBlock);
+      blocks.free(firstBlock, firstSize);
     }
     long[] later = laterBlocks;
-    for (int i = 0; later != null && i < laterCount; i++) {
-      raw.free(later[i]);
+    for (int i = 0; later != null && i < laterCount; i += 2) {
+      blocks.free(later[i], later[i + 1]);
     }
   }
 
   static final class Confined extends HeapArena {
     private final Thread owner = Thread.currentThread();
 
-    Confined(RawAllocator raw) {
-      super(raw, Arena.ofConfined());
+    Confined(OwnedAllocator blocks) {
+      super(blocks, Arena.ofConfined());
     }
 
     @Override
@@ -159,8 +163,8 @@ abstract sealed class HeapArena implements Arena {
      * waiting for that. It then runs the cleanup actions on the winner of the close, and this one
      * last.
      */
-    Shared(RawAllocator raw) {
-      super(raw, Arena.ofShared());
+    Shared(OwnedAllocator blocks) {
+      super(blocks, Arena.ofShared());
       MemorySegment.NULL.reinterpret(lifetime, _ -> freeBlocksOfAllThreads());
     }
 

@@ -7,8 +7,10 @@ import dev.tarn.internal.ffi.NativeStats;
 import dev.tarn.internal.policy.Admission;
 import dev.tarn.internal.policy.Clock;
 import dev.tarn.internal.policy.Growth;
+import dev.tarn.internal.sampling.BlockTracer;
 import dev.tarn.internal.sampling.LeakSampler;
 import dev.tarn.spi.LeakWatch;
+import dev.tarn.spi.OwnedBlocks;
 import java.lang.foreign.Arena;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -32,6 +34,7 @@ public final class NativeHeap implements AutoCloseable {
 
   private final String name;
   private final long limit;
+  private final LeakTracking tracking;
   private final Clock clock;
   private final CHeap heap;
   private final Growth growth;
@@ -39,6 +42,7 @@ public final class NativeHeap implements AutoCloseable {
   private final Refusals refusals;
   private final Upkeep upkeep;
   private final RawAllocator raw;
+  private final OwnedAllocator owned;
 
   /** Orders the close with the first node. */
   private final Object lifecycle = new Object();
@@ -46,6 +50,7 @@ public final class NativeHeap implements AutoCloseable {
   private NativeHeap(String name, long limit, LeakTracking tracking, Clock clock) {
     this.name = name;
     this.limit = limit;
+    this.tracking = tracking;
     this.clock = clock;
     Log.get().debug("Opening heap '{}': limit {} bytes, leak tracking {}", name, limit, tracking);
     heap = new CHeap(limit);
@@ -54,10 +59,21 @@ public final class NativeHeap implements AutoCloseable {
     growth = new Growth(name, heap, limit);
     admission = new Admission(heap, limit, clock, growth);
     upkeep = new Upkeep(heap, growth, clock);
-    raw = new RawAllocator(id, admission, refusals, upkeep.chore, tracking == LeakTracking.FULL);
+    BlockTracer tracer = tracking == LeakTracking.FULL ? new BlockTracer(id) : null;
+    Allocator.Zone zone = new Allocator.Zone(id, admission, refusals, upkeep.chore, tracer);
+    raw = new RawAllocator(zone);
+    owned = new OwnedAllocator(zone);
     if (tracking != LeakTracking.OFF) {
-      upkeep.sampler = raw.startSampling(name, clock);
+      LeakSampler sampler = new LeakSampler(name, tracer != null, clock, this::setWatching);
+      raw.sampler = sampler;
+      owned.sampler = sampler;
+      upkeep.sampler = sampler;
     }
+  }
+
+  private void setWatching(boolean armed) {
+    raw.watching = armed;
+    owned.watching = armed;
   }
 
   private static synchronized String nextName() {
@@ -111,6 +127,11 @@ public final class NativeHeap implements AutoCloseable {
     return name;
   }
 
+  /** {@return how closely the heap records where its blocks were allocated} */
+  public LeakTracking leakTracking() {
+    return tracking;
+  }
+
   /**
    * {@return zeroed bytes}
    *
@@ -129,7 +150,10 @@ public final class NativeHeap implements AutoCloseable {
    * @throws HeapExhaustedError if they do not fit under the limit
    */
   public Buffer allocate(long size, long alignment) {
-    return wrap(raw.allocateZeroed(size, alignment), size);
+    long address = owned.allocateZeroed(size, alignment);
+    LeakWatch watch = owned.watch("Buffer");
+    boolean usual = watch != null || alignment <= OwnedAllocator.USUAL_ALIGNMENT;
+    return new Buffer(owned, address, size, usual ? watch : Buffer.UNSIZED);
   }
 
   /**
@@ -139,19 +163,19 @@ public final class NativeHeap implements AutoCloseable {
    * @throws HeapExhaustedError if they do not fit under the limit
    */
   public Buffer allocateUninitialized(long size) {
-    long address = raw.tryAllocate(size, true);
-    return address > 0 ? new Buffer(raw, address, size, null) : wrap(raw.allocate(size), size);
+    long address = owned.tryAllocate(size, true);
+    return address > 0 ? new Buffer(owned, address, size, null) : allocateSlowly(size);
   }
 
-  private Buffer wrap(long address, long size) {
-    LeakWatch watch = raw.watch("Buffer");
-    return new Buffer(raw, address, size, watch);
+  private Buffer allocateSlowly(long size) {
+    long address = owned.allocate(size);
+    return new Buffer(owned, address, size, owned.watch("Buffer"));
   }
 
   /** {@return an arena like {@link Arena#ofConfined()}, with memory from this heap} */
   public Arena confinedArena() {
     requireOpen();
-    return new HeapArena.Confined(raw);
+    return new HeapArena.Confined(owned);
   }
 
   /**
@@ -160,12 +184,17 @@ public final class NativeHeap implements AutoCloseable {
    */
   public Arena sharedArena() {
     requireOpen();
-    return new HeapArena.Shared(raw);
+    return new HeapArena.Shared(owned);
   }
 
   /** {@return this heap's blocks by address, for adapters} */
   public RawAllocator raw() {
     return raw;
+  }
+
+  /** {@return unchecked blocks, for an adapter whose own handles guard them} */
+  public OwnedBlocks owned() {
+    return owned;
   }
 
   /**
@@ -193,7 +222,8 @@ public final class NativeHeap implements AutoCloseable {
       NodeSpace space = upkeep.nodes;
       if (space == null) {
         long zone = refusals.opened(heap.openPrivateZone());
-        RawAllocator headers = new RawAllocator(zone, admission, refusals, upkeep.chore, false);
+        RawAllocator headers =
+            new RawAllocator(new Allocator.Zone(zone, admission, refusals, upkeep.chore, null));
         space = new NodeSpace(name, heap, raw, headers, clock);
         admission.setGarbage(space.collector);
         upkeep.nodes = space;

@@ -76,7 +76,9 @@ final class Refusals {
   RuntimeException ofAddress(long status, long address) {
     String subject = format("Address 0x%x is not a live block of heap '%s': ", address, name);
     if (status == tarn_h.TARN_NOT_LIVE()) {
-      return new IllegalStateException(subject + "it is already free (a double free?)");
+      return new IllegalStateException(
+          subject
+              + "it is already free (a double free?), or belongs to a Buffer, ByteBuf or arena");
     }
     if (status == tarn_h.TARN_INTERIOR()) {
       return new IllegalArgumentException(

@@ -99,8 +99,8 @@ final class Startup implements Runnable {
         initialize(
             tarn_stats.class, tarn_extent.class, CriticalCalls.class, Bytes.class, Memory.class);
         initialize(
-            Handle.class, LeakTracking.class, Refusals.class, Ageing.class, LeakSampler.class);
-        initialize(RawAllocator.Need.class, Views.class);
+            Buffer.class, LeakTracking.class, Refusals.class, Ageing.class, LeakSampler.class);
+        initialize(Allocator.Need.class, Views.class);
         rehearse();
         Clock.system();
         Events.areRecorded();

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tarn.testing.WithHeap;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -41,6 +42,58 @@ class BufferTest extends WithHeap {
       assertThat(buffer.getDouble(21)).isEqualTo(-7.25);
       assertThat(buffer.getBoolean(29)).isTrue();
       assertThat(buffer.getBoolean(30)).isFalse();
+    }
+  }
+
+  @Test
+  void aByteBufferViewWorksOnAnyThread() throws Exception {
+    Buffer buffer = heap.allocate(12);
+    ByteBuffer view = buffer.asByteBuffer();
+    assertThat(view.isDirect()).isTrue();
+    assertThat(view.remaining()).isEqualTo(12);
+    inParallel(1, _ -> view.put(11, (byte) 7));
+    assertThat(buffer.getByte(11)).isEqualTo((byte) 7);
+    buffer.close();
+    assertThatIllegalStateException().isThrownBy(buffer::asByteBuffer);
+  }
+
+  @Test
+  void aBufferTooLargeForAByteBufferSaysSo() {
+    try (Buffer buffer = heap.allocate(Integer.MAX_VALUE)) {
+      assertThatIllegalStateException()
+          .isThrownBy(buffer::asByteBuffer)
+          .withMessageContaining("too large");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 300, 900_000, 5_000_000})
+  void itsAddressIsRefusedAsARawOne(int size) {
+    try (Buffer buffer = heap.allocate(size)) {
+      assertThatIllegalStateException()
+          .isThrownBy(() -> heap.raw().free(buffer.address()))
+          .withMessageContaining("belongs to a Buffer");
+      assertThatIllegalStateException()
+          .isThrownBy(() -> heap.raw().grow(buffer.address(), 9_000_000, 0));
+      assertThat(heap.map().extents().stream().mapToInt(HeapMap.Extent::liveBlocks).sum()).isOne();
+    }
+  }
+
+  /** The validator at the end finds a block that went back as another size. */
+  @Test
+  void blocksOfEverySizeAndAlignmentGoBackWhereTheyBelong() {
+    var random = new SplittableRandom(1);
+    for (int round = 0; round < 3000; round++) {
+      long size = random.nextInt(1 << random.nextInt(21));
+      long alignment = 1L << random.nextInt(round % 2 == 0 ? 7 : 22);
+      try (Buffer buffer = heap.allocate(size, alignment);
+          Buffer _ = heap.allocateUninitialized(size);
+          Arena arena = heap.confinedArena()) {
+        assertThat(buffer.address() % alignment).isZero();
+        for (int segment = 0; segment < 6; segment++) {
+          assertThat(arena.allocate(size, alignment).address() % alignment).isZero();
+        }
+      }
     }
   }
 

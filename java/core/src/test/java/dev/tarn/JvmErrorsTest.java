@@ -163,7 +163,7 @@ class JvmErrorsTest {
               .findAny()
               .orElseThrow();
       long offset = (next.address() - chunk.address()) % chunk.blockSize();
-      assertThat(offset + 200).isLessThanOrEqualTo(heap.raw().blockSize(next.address() - offset));
+      assertThat(offset + 200).isLessThanOrEqualTo(heap.owned().blockSize(next.address() - offset));
     }
 
     private static void atTheLimit(Injection faults) throws Exception {

@@ -59,9 +59,9 @@ public record Timer(int forks, int millis, List<String> jvmFlags) {
             .output("/dev/null") // each fork warns that JMH uses sun.misc.Unsafe
             .verbosity(VerboseMode.SILENT);
     row.parameters().forEach(options::param);
-    boolean pulse = row.family().equals("pulse");
-    if (pulse) {
-      // One pulse a second, for long enough that background trims fall among them.
+    boolean shots = List.of("pulse", "fill").contains(row.family());
+    if (shots) {
+      // Pulses come once a second, for long enough that background trims fall among them.
       options.mode(Mode.SingleShotTime).warmupIterations(4).measurementIterations(7);
     } else {
       // The peer of nodes reclaims in rare, long collections, several of which must be inside.
@@ -82,7 +82,7 @@ public record Timer(int forks, int millis, List<String> jvmFlags) {
     RunResult result = new Runner(options.build()).runSingle();
     double score = result.getPrimaryResult().getScore();
     return new Figures(
-        pulse ? score : Math.min(row.threads(), CORES) / score, // time on a core, not waiting
+        shots ? score : Math.min(row.threads(), CORES) / score, // time on a core, not waiting
         secondary(result, "gc.alloc.rate.norm"),
         secondary(result, Rss.LABEL));
   }

@@ -95,6 +95,20 @@ public class ByteBufBench {
     held.forEach(ByteBuf::release);
   }
 
+  /**
+   * Writes all of so many more MiB, and keeps them, so that each page is one that nobody has used.
+   */
+  @Benchmark
+  public void firstFill(Requests requests) {
+    for (long left = (long) requests.live << 20; left > 0; left -= idlers.getLast().capacity()) {
+      ByteBuf buffer = allocator.directBuffer(requests.nextSize());
+      while (buffer.isWritable()) {
+        buffer.writeBytes(PACKET, 0, Math.min(PACKET.length, buffer.writableBytes()));
+      }
+      idlers.add(buffer);
+    }
+  }
+
   @State(Scope.Thread)
   public static class LiveSet {
     ByteBuf[] buffers;

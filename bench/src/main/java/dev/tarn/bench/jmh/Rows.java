@@ -26,6 +26,7 @@ public final class Rows {
             lives(),
             codecs(),
             pulses(),
+            firstFills(),
             scale(),
             accesses("access", false),
             accesses("crowded", true),
@@ -129,6 +130,18 @@ public final class Rows {
                         Allocators.NAMES,
                         EVENT_LOOP)
                     .requesting(pattern, 256))
+        .toList();
+  }
+
+  private static List<Row> firstFills() {
+    return Stream.of("proxy", "65536", "1048576")
+        .map(
+            pattern ->
+                byteBuf(
+                    "fill 64 MiB " + pattern + (pattern.equals("proxy") ? "" : " B"),
+                    "firstFill",
+                    pattern,
+                    64))
         .toList();
   }
 

@@ -9,11 +9,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Builds bench/native/blocks.c, and runs its rows for Tarn's C API and four peers. */
+/** Builds bench/native/blocks.c, and runs its rows for Tarn's two kinds of block and four peers. */
 public final class NativeBench {
   private static final List<String> ROWS = List.of("300", "20000", "900000", "mixed", "elsewhere");
   private static final List<String> CONTENDERS =
-      List.of("tarn", "glibc", "jemalloc", "mimalloc", "tcmalloc");
+      List.of("tarn", "raw", "glibc", "jemalloc", "mimalloc", "tcmalloc");
 
   private NativeBench() {}
 
@@ -35,7 +35,7 @@ public final class NativeBench {
           Stream.concat(
               nanos.stream().map(Table::figure),
               Stream.of(
-                  toBest.add(Collections.min(nanos.subList(1, nanos.size())) / tarn),
+                  toBest.add(Collections.min(nanos.subList(2, nanos.size())) / tarn),
                   toMimalloc.add(nanos.get(CONTENDERS.indexOf("mimalloc")) / tarn))));
     }
     toBest.printSummary("Ratio");

@@ -9,8 +9,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A request that does not fit under the heap's limit throws {@code HeapExhaustedError}. An
  * address that is foreign, of another heap or inside a block is refused with {@link
  * IllegalArgumentException}. One that is already free is refused too, with {@link
- * IllegalStateException} while its chunk lasts, until the heap hands it out again. A refused call
- * changes nothing.
+ * IllegalStateException} while its chunk lasts, until the heap hands it out again. So is the
+ * address of a {@code Buffer}, a {@code ByteBuf} or another of the {@link OwnedBlocks}. A refused
+ * call changes nothing.
  */
 public interface BlockAllocator {
   /**
@@ -70,27 +71,6 @@ public interface BlockAllocator {
    * @return its address from now on
    */
   long grow(long address, long size, long keep);
-
-  /**
-   * As {@link #grow(long, long, long)}, with room to spare if the limit allows it. {@link
-   * #blockSize} tells what the block got.
-   *
-   * @param address of a live block
-   * @param size the bytes that it must have
-   * @param wish the bytes that it should have; going without them does not count as a failure
-   * @param keep how many of its first bytes move with it
-   * @return its address from now on
-   */
-  long grow(long address, long size, long wish, long keep);
-
-  /**
-   * Gives the OS the pages that a large block no longer needs. A block of up to 264 KiB may stay as
-   * it is. The block does not move, and no other gets the addresses that it had.
-   *
-   * @param address of a live block
-   * @param size the bytes that it keeps
-   */
-  void shrink(long address, long size);
 
   /**
    * Offers a new handle to the heap's leak tracking.

@@ -14,6 +14,9 @@ public final class Memory {
   /** The whole address space, with global scope. A negative address is out of its bounds. */
   public static final MemorySegment ALL = Bytes.ALL;
 
+  /** The most bytes that a {@link #view} can have. */
+  public static final int MAX_VIEW = Views.MAX_LENGTH;
+
   private Memory() {}
 
   /**

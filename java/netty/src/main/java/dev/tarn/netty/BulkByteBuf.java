@@ -27,7 +27,7 @@ abstract sealed class BulkByteBuf extends PrimitiveByteBuf permits TarnByteBuf, 
   /** Callers tend to count on a whole read, so it is as large as a small Java heap takes easily. */
   private static final int INPUT_STEP = 256 * 1024;
 
-  /** For shorter text, Netty's loop is faster than an array and a copy. */
+  /** For shorter text, a loop is faster than an array and a copy. */
   private static final int MIN_ENCODED = 16;
 
   /** Bounds the array, which is garbage. */
@@ -248,39 +248,44 @@ abstract sealed class BulkByteBuf extends PrimitiveByteBuf permits TarnByteBuf, 
 
   @Override
   public final int setCharSequence(int index, CharSequence text, Charset charset) {
-    byte[] bytes = encode(text, charset);
-    if (bytes == null) {
-      return super.setCharSequence(index, text, charset);
+    byte[] bytes = encodeLatin1(text, charset);
+    if (bytes != null) {
+      setBytes(index, bytes);
+      return bytes.length;
     }
-    setBytes(index, bytes);
-    return bytes.length;
+    int length = encodeInPlace(index, text, charset);
+    return length >= 0 ? length : super.setCharSequence(index, text, charset);
   }
 
   @Override
   public final int writeCharSequence(CharSequence text, Charset charset) {
-    byte[] bytes = encode(text, charset);
-    if (bytes == null) {
+    byte[] bytes = encodeLatin1(text, charset);
+    if (bytes != null) {
+      writeBytes(bytes);
+      return bytes.length;
+    }
+    int length = encodeInPlace(writerIndex(), text, charset);
+    if (length < 0) {
       return super.writeCharSequence(text, charset);
     }
-    writeBytes(bytes);
-    return bytes.length;
+    writerIndex(writerIndex() + length);
+    return length;
   }
 
-  /**
-   * Encodes UTF-8 by the JDK, or returns null. The two differ on surrogates that have no partner,
-   * and callers size their frames by Netty's rules, so text with any surrogate is left to Netty.
-   */
-  private static byte @Nullable [] encode(CharSequence text, Charset charset) {
+  /** Returns UTF-8 for text that the JDK encodes fastest, or null. */
+  private static byte @Nullable [] encodeLatin1(CharSequence text, Charset charset) {
     boolean suits = text.length() >= MIN_ENCODED && text.length() <= MAX_ENCODED;
-    if (!suits || !(text instanceof String string) || !charset.equals(UTF_8)) {
-      return null;
-    }
-    for (int i = 0; i < string.length(); i++) {
-      if (Character.isSurrogate(string.charAt(i))) {
-        return null;
-      }
-    }
-    return string.getBytes(UTF_8);
+    return suits && text instanceof String string && charset.equals(UTF_8) && Utf8.isLatin1(string)
+        ? string.getBytes(UTF_8)
+        : null;
+  }
+
+  /** Returns the bytes written, or -1 to leave growth, errors and broken surrogates to Netty. */
+  private int encodeInPlace(int index, CharSequence text, Charset charset) {
+    long most = (long) text.length() * Utf8.MAX_BYTES_PER_CHAR;
+    return text instanceof String string && charset.equals(UTF_8) && most <= capacity() - index
+        ? Utf8.write(string, range(index, (int) most))
+        : -1;
   }
 
   @Override

@@ -1,19 +1,19 @@
 package dev.tarn.netty;
 
-import dev.tarn.spi.BlockAllocator;
 import dev.tarn.spi.LeakWatch;
-import io.netty.buffer.ByteBufAllocator;
+import dev.tarn.spi.OwnedBlocks;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where a buffer came from. All of an allocator's unwatched buffers share one, so a buffer spends a
  * single field on this.
  */
-record Origin(ByteBufAllocator allocator, BlockAllocator raw, @Nullable LeakWatch watch) {
-  void free(long address) {
+record Origin(TarnByteBufAllocator allocator, OwnedBlocks blocks, @Nullable LeakWatch watch) {
+  /** Ends the watch, and returns where to free the block. */
+  OwnedBlocks released() {
     if (watch != null) {
       watch.close();
     }
-    raw.free(address);
+    return blocks;
   }
 }

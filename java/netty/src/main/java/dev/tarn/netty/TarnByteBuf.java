@@ -1,6 +1,7 @@
 package dev.tarn.netty;
 
-import dev.tarn.spi.BlockAllocator;
+import static dev.tarn.spi.Memory.MAX_VIEW;
+
 import dev.tarn.spi.Memory;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -17,13 +18,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Resizes take the buffer's monitor, and mark it as resized in the word that holds the count. A
  * last release that finds the mark takes the monitor too; any other needs only its own CAS. So each
- * block is freed once, however the two race. Netty's {@code AbstractReferenceCountedByteBuf} has no
- * room for the mark, and keeps its count in a second object.
+ * block is freed once, however the two race. The heap trusts in that, and in the capacity of an
+ * unmarked buffer as its block's size. Netty's {@code AbstractReferenceCountedByteBuf} has no room
+ * for the mark, and keeps its count in a second object.
  */
 final class TarnByteBuf extends BulkByteBuf {
-  /** The largest ByteBuffer that the JDK makes over a segment. */
-  static final int MAX_VIEW = Integer.MAX_VALUE - 8;
-
   private static final int RESIZED = 1;
   private static final int RELEASED = -1;
   private static final VarHandle STATE =
@@ -87,7 +86,7 @@ final class TarnByteBuf extends BulkByteBuf {
   @Override
   public boolean release() {
     if (state == 0 && STATE.compareAndSet(this, 0, RELEASED)) {
-      free();
+      freeAsAllocated();
       return true;
     }
     return release(1);
@@ -106,11 +105,9 @@ final class TarnByteBuf extends BulkByteBuf {
       last = countOf(seen) == decrement;
     } while (!STATE.compareAndSet(this, seen, last ? RELEASED : seen - (decrement << 1)));
     if (last && (seen & RESIZED) != 0) {
-      synchronized (this) {
-        free();
-      }
+      freeResized();
     } else if (last) {
-      free();
+      freeAsAllocated();
     }
     return last;
   }
@@ -121,10 +118,18 @@ final class TarnByteBuf extends BulkByteBuf {
     }
   }
 
-  private void free() {
+  private void freeAsAllocated() {
+    origin.released().free(takeAddress(), capacity);
+  }
+
+  private synchronized void freeResized() {
+    origin.released().free(takeAddress());
+  }
+
+  private long takeAddress() {
     long block = address;
     address = block | Long.MIN_VALUE;
-    origin.free(block);
+    return block;
   }
 
   /** Under the monitor, which from now on keeps the block from being freed. */
@@ -157,14 +162,14 @@ final class TarnByteBuf extends BulkByteBuf {
     }
     trimIndicesToCapacity(newCapacity);
     capacity = newCapacity;
-    if (newCapacity <= origin.raw().blockSize(address) / 2) {
-      origin.raw().shrink(address, newCapacity);
+    if (newCapacity <= origin.blocks().blockSize(address) / 2) {
+      origin.blocks().shrink(address, newCapacity);
     }
     return this;
   }
 
   private void growBlock(int size, int wish) {
-    address = origin.raw().grow(address, size, wish, capacity);
+    address = origin.blocks().grow(address, size, wish, capacity);
     internalView = null;
   }
 
@@ -193,19 +198,21 @@ final class TarnByteBuf extends BulkByteBuf {
   /** Grows as Netty does, except that the rounding up is a wish. */
   private synchronized void reach(int needed) {
     markResized();
-    BlockAllocator raw = origin.raw();
+    long room = origin.blocks().blockSize(address);
     int wish = Math.clamp(maxCapacity(), needed, Math.max(needed, MAX_VIEW));
-    if (needed > raw.blockSize(address)) {
-      wish = alloc().calculateNewCapacity(needed, maxCapacity());
+    if (needed > room) {
+      wish = origin.allocator().wishFor(needed, maxCapacity());
       growBlock(needed, wish);
+      room = origin.blocks().blockSize(address);
     }
     internalView = null;
-    capacity = Math.max(capacity, (int) Math.min(raw.blockSize(address), wish));
+    capacity = Math.max(capacity, (int) Math.min(room, wish));
   }
 
   @Override
   public int maxFastWritableBytes() {
-    long room = address < 0 ? capacity : origin.raw().blockSize(address);
+    long block = address;
+    long room = block < 0 ? capacity : origin.blocks().blockSize(block);
     long most = Math.min(Math.min(room, MAX_VIEW), maxCapacity());
     return Math.max((int) most, capacity) - writerIndex();
   }

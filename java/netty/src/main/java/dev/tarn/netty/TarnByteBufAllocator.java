@@ -1,9 +1,11 @@
 package dev.tarn.netty;
 
 import dev.tarn.HeapStats;
+import dev.tarn.LeakTracking;
 import dev.tarn.NativeHeap;
-import dev.tarn.spi.BlockAllocator;
 import dev.tarn.spi.LeakWatch;
+import dev.tarn.spi.Memory;
+import dev.tarn.spi.OwnedBlocks;
 import io.netty.buffer.AbstractByteBufAllocator;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocatorMetric;
@@ -23,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Heap buffers are Java arrays. At Netty's {@code simple} leak detection level, the default, the
- * heap's own sampler picks the direct buffers that Netty's detector tracks. At any higher level, or
- * with a detector of your own, Netty's is offered every buffer.
+ * heap's own sampler picks the direct buffers that Netty's detector tracks. At any higher level,
+ * with a detector of your own or under {@link LeakTracking#FULL}, Netty's is offered every buffer.
  */
 public final class TarnByteBufAllocator extends AbstractByteBufAllocator
     implements ByteBufAllocatorMetricProvider {
@@ -43,7 +45,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   public static final TarnByteBufAllocator DEFAULT = new TarnByteBufAllocator();
 
   private final NativeHeap heap;
-  private final BlockAllocator raw;
+  private final OwnedBlocks blocks;
   private final Origin unwatched;
   private final LongAdder heapBytes = new LongAdder();
   private final ByteBufAllocatorMetric metric = new Metric();
@@ -61,10 +63,11 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   public TarnByteBufAllocator(NativeHeap heap) {
     super(true);
     this.heap = heap;
-    raw = heap.raw();
-    unwatched = new Origin(this, raw, null);
+    blocks = heap.owned();
+    unwatched = new Origin(this, blocks, null);
     TarnByteBuf.initialize();
     ArrayCache.initialize();
+    Utf8.initialize();
   }
 
   /** {@return the heap of its direct buffers} */
@@ -76,7 +79,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   protected ByteBuf newDirectBuffer(int initialCapacity, int maxCapacity) {
     Level level = ResourceLeakDetector.getLevel();
     if (!CUSTOM_DETECTOR && (level == Level.SIMPLE || level == Level.DISABLED)) {
-      long address = raw.tryAllocate(initialCapacity, level == Level.SIMPLE);
+      long address = blocks.tryAllocate(initialCapacity, level == Level.SIMPLE);
       if (address > 0) {
         return new TarnByteBuf(unwatched, address, initialCapacity, maxCapacity);
       }
@@ -85,11 +88,11 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   }
 
   private ByteBuf newBufferSlowly(Level level, int initialCapacity, int maxCapacity) {
-    long address = raw.allocate(initialCapacity);
-    LeakWatch watch = level != Level.DISABLED ? raw.watch("ByteBuf") : null;
-    Origin origin = watch == null ? unwatched : new Origin(this, raw, watch);
+    long address = blocks.allocate(initialCapacity);
+    LeakWatch watch = level != Level.DISABLED ? blocks.watch("ByteBuf") : null;
+    Origin origin = watch == null ? unwatched : new Origin(this, blocks, watch);
     ByteBuf buffer = new TarnByteBuf(origin, address, initialCapacity, maxCapacity);
-    if (CUSTOM_DETECTOR || level != Level.SIMPLE) {
+    if (CUSTOM_DETECTOR || level != Level.SIMPLE || heap.leakTracking() == LeakTracking.FULL) {
       return toLeakAwareBuffer(buffer);
     }
     return watch != null ? tracked(buffer) : buffer;
@@ -139,13 +142,18 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
     return compositeDirectBuffer(maxNumComponents);
   }
 
-  /** Above 4 MiB Netty adds 4 MiB at a time, which takes quadratic time if the block must move. */
+  /** Near the heap's limit it rounds up less, since its callers ask for all that it returns. */
   @Override
   public int calculateNewCapacity(int minNewCapacity, int maxCapacity) {
+    return (int) blocks.affordable(minNewCapacity, wishFor(minNewCapacity, maxCapacity));
+  }
+
+  /** Above 4 MiB Netty adds 4 MiB at a time, which takes quadratic time if the block must move. */
+  int wishFor(int minNewCapacity, int maxCapacity) {
     int usual = super.calculateNewCapacity(minNewCapacity, maxCapacity);
     boolean huge = minNewCapacity > 32 << 20;
     int wish = huge ? Math.clamp(minNewCapacity * 9L / 8, usual, maxCapacity) : usual;
-    return Math.min(wish, Math.max(minNewCapacity, TarnByteBuf.MAX_VIEW));
+    return Math.min(wish, Math.max(minNewCapacity, Memory.MAX_VIEW));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.tarn.netty;
 
+import dev.tarn.spi.Memory;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.UnpooledHeapByteBuf;
@@ -45,7 +46,11 @@ final class TarnHeapByteBuf extends UnpooledHeapByteBuf {
   public ByteBuf capacity(int newCapacity) {
     checkNewCapacity(newCapacity);
     int had = capacity();
-    if (newCapacity > super.capacity() || newCapacity < had / 2) {
+    if (newCapacity > super.capacity()) {
+      // The allocator stops rounding up when its direct memory is full.
+      long roomy = Math.min(super.capacity() * 9L / 8, Math.min(maxCapacity(), Memory.MAX_VIEW));
+      super.capacity(Math.max(newCapacity, (int) roomy));
+    } else if (newCapacity < had / 2) {
       super.capacity(newCapacity);
     }
     slack = super.capacity() - newCapacity;

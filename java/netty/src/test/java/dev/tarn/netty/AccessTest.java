@@ -61,10 +61,10 @@ class AccessTest extends WithHeap {
     buffer.release();
   }
 
-  /** Characters of each encoded length, and in half the texts surrogates, paired or not. */
+  /** Latin-1; the ends of each encoded length; and surrogates, paired or not. */
   @Provide
   Arbitrary<String> texts() {
-    return Arbitraries.of("a?é€", "a?é€\ud83d\ude00")
+    return Arbitraries.of("a?é", "a\u007f\u0080\u07ff\u0800€\uffff", "a?é€\ud83d\ude00")
         .flatMap(chars -> Arbitraries.of(chars.toCharArray()).list().ofMaxSize(40))
         .map(chars -> String.join("", chars.stream().map(String::valueOf).toList()));
   }
@@ -81,6 +81,15 @@ class AccessTest extends WithHeap {
     assertThat(written).isEqualTo(expected);
     assertThat(set.writerIndex(1 + length)).isEqualTo(expected);
     List.of(written, set).forEach(ByteBuf::release);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"é", "я", "€", "\ud800\udc00", "a\udbff\udfff", "🚀 and 🎉"})
+  void textTouchesNoByteBeyondItsOwn(String text) {
+    ByteBuf buffer = allocator.directBuffer(64).writeBytes("#".repeat(64).getBytes(UTF_8));
+    int length = buffer.setCharSequence(1, text, UTF_8);
+    assertThat(buffer.toString(0, length + 4, UTF_8)).isEqualTo("#" + text + "###");
+    buffer.release();
   }
 
   @Test

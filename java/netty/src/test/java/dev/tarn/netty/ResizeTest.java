@@ -2,6 +2,7 @@ package dev.tarn.netty;
 
 import static dev.tarn.testing.Proc.MIB;
 import static dev.tarn.testing.Threads.inParallel;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.NativeHeap;
@@ -10,8 +11,11 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.util.IllegalReferenceCountException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CyclicBarrier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -47,7 +51,7 @@ class ResizeTest extends WithHeap {
             }
           });
       for (ByteBuf buffer : releases ? List.<ByteBuf>of() : buffers) {
-        assertThat(heap.raw().blockSize(buffer.memoryAddress()))
+        assertThat(heap.owned().blockSize(buffer.memoryAddress()))
             .isGreaterThanOrEqualTo(buffer.capacity());
         buffer.release();
       }
@@ -103,6 +107,45 @@ class ResizeTest extends WithHeap {
       assertThat(buffer.getLong(2_600_000)).isEqualTo(2_600_000);
       assertThat(small.stats().failures()).isZero();
       buffer.release();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"writeUtf8", "writeAscii", "UTF-16", "duplicate", "new buffer"})
+  void roundingUpIsOnlyAWishWhereNettyDoesIt(String way) {
+    try (NativeHeap small = NativeHeap.builder().limit(3 * MIB).build()) {
+      var source = new TarnByteBufAllocator(small);
+      ByteBuf buffer =
+          source.directBuffer(
+              way.equals("new buffer") ? source.calculateNewCapacity(2_700_000, 1 << 30) : 256);
+      ByteBuf target = way.equals("duplicate") ? buffer.duplicate() : buffer;
+      String text = "x".repeat(500);
+      while (target.writerIndex() < 2_690_000) {
+        switch (way) {
+          case "writeUtf8" -> ByteBufUtil.writeUtf8(target, text);
+          case "writeAscii" -> ByteBufUtil.writeAscii(target, text);
+          default -> target.writeCharSequence(text, UTF_16LE);
+        }
+      }
+      assertThat(target.getByte(2_600_000)).isEqualTo((byte) 'x');
+      assertThat(small.stats().failures()).isZero();
+      buffer.release();
+    }
+  }
+
+  @Test
+  void aHeapBufferGrowsGeometricallyWhileDirectMemoryIsFull() {
+    try (NativeHeap small = NativeHeap.builder().limit(3 * MIB).build()) {
+      var source = new TarnByteBufAllocator(small);
+      ByteBuf full = source.directBuffer(2_900_000);
+      ByteBuf buffer = source.heapBuffer();
+      Set<byte[]> arrays = Collections.newSetFromMap(new IdentityHashMap<>());
+      while (buffer.writerIndex() < 2_000_000) {
+        arrays.add(buffer.writeZero(1000).array());
+      }
+      assertThat(arrays.size()).isLessThan(64);
+      buffer.release();
+      full.release();
     }
   }
 

@@ -67,6 +67,9 @@ public final class CHeap {
         capacity = 2 * length;
         array = tarn_extent.allocateArray(capacity, arena);
       }
+      if (length == tarn_h.TARN_MAP_FAILED()) {
+        throw new OutOfMemoryError("The C library has no memory for a map of the heap");
+      }
       for (long index = 0; index < length; index++) {
         MemorySegment each = tarn_extent.asSlice(array, index);
         extents.add(

@@ -26,6 +26,16 @@ public final class CriticalCalls {
       link(tarn_h.tarn_try_free$address(), tarn_h.tarn_try_free$descriptor());
   private static final MethodHandle TRY_BLOCK_SIZE =
       link(tarn_h.tarn_try_block_size$address(), tarn_h.tarn_try_block_size$descriptor());
+  private static final MethodHandle TRY_ALLOCATE_OWNED =
+      link(tarn_h.tarn_try_allocate_owned$address(), tarn_h.tarn_try_allocate_owned$descriptor());
+  private static final MethodHandle TRY_ALLOCATE_OWNED_ZEROED =
+      link(
+          tarn_h.tarn_try_allocate_owned_zeroed$address(),
+          tarn_h.tarn_try_allocate_owned_zeroed$descriptor());
+  private static final MethodHandle TRY_FREE_OWNED =
+      link(tarn_h.tarn_try_free_owned$address(), tarn_h.tarn_try_free_owned$descriptor());
+  private static final MethodHandle TRY_OWNED_SIZE =
+      link(tarn_h.tarn_try_owned_size$address(), tarn_h.tarn_try_owned_size$descriptor());
   private static final MethodHandle TRY_ZERO =
       link(tarn_h.tarn_try_zero$address(), tarn_h.tarn_try_zero$descriptor());
   private static final MethodHandle TRY_FIND =
@@ -72,6 +82,38 @@ public final class CriticalCalls {
   public static long tryBlockSize(long zone, long address) {
     try {
       return (long) TRY_BLOCK_SIZE.invokeExact(zone, address);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  public static long tryAllocateOwned(long zone, long size) {
+    try {
+      return (long) TRY_ALLOCATE_OWNED.invokeExact(zone, size);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  public static long tryAllocateOwnedZeroed(long zone, long size, long alignment) {
+    try {
+      return (long) TRY_ALLOCATE_OWNED_ZEROED.invokeExact(zone, size, alignment);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  public static long tryFreeOwned(long zone, long address, long size) {
+    try {
+      return (long) TRY_FREE_OWNED.invokeExact(zone, address, size);
+    } catch (Throwable e) {
+      throw unchecked(e);
+    }
+  }
+
+  public static long tryOwnedSize(long zone, long address) {
+    try {
+      return (long) TRY_OWNED_SIZE.invokeExact(zone, address);
     } catch (Throwable e) {
       throw unchecked(e);
     }

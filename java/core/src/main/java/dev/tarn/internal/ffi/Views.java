@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  * slice of a window that is already there takes one.
  */
 public final class Views {
+  /** The largest ByteBuffer that the JDK makes over a segment. */
+  public static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
+
   /** A window starts at a multiple of this, and reaches half as far again. */
   private static final int STRIDE = 1 << 30;
 

@@ -37,6 +37,9 @@ public final class Admission {
 
   private static final long TRUST_PER_NANO = 8;
 
+  /** Less than a small block may need for its neighbours' pages and its metadata. */
+  private static final long TRIFLE_BYTES = 16 << 10;
+
   /** The last request that did not fit after everything was reclaimed. */
   private record Refusal(Request request, long floorFrees, long trustedUntil) {}
 
@@ -62,6 +65,18 @@ public final class Admission {
   /** For a first attempt, which comes to {@link #admit} only if it {@link #needsRoom}. */
   public long ceiling() {
     return growth.ceiling();
+  }
+
+  /**
+   * Returns a size between the two that leaves most of the heap's room alone. A share of the room
+   * keeps growth geometric almost up to the limit.
+   */
+  public long affordable(long size, long wish) {
+    if (wish <= TRIFLE_BYTES || wish <= (limit - growth.ceiling()) / 2) {
+      return wish;
+    }
+    long room = limit - heap.stats().liveBytes() - size;
+    return size + Math.clamp(room / 4, 0, Math.max(0, wish - size));
   }
 
   public void setGarbage(Garbage nodes) {

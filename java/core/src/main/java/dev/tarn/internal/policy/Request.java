@@ -31,8 +31,8 @@ public final class Request {
     return new Request(zone, 0, size, alignment, flags, size);
   }
 
-  public static Request toExtend(long zone, long address, long had, long size) {
-    return new Request(zone, address, size, 1, 0, size - had);
+  public static Request toExtend(long zone, long address, long had, long size, long flags) {
+    return new Request(zone, address, size, 1, flags, size - had);
   }
 
   public @Nullable NativeStats judgedBy() {
@@ -43,7 +43,7 @@ public final class Request {
   long attempt(long moreFlags, long ceiling) {
     return address == 0
         ? tarn_h.tarn_allocate(zone, size, alignment, flags | moreFlags, ceiling)
-        : tarn_h.tarn_extend(zone, address, size, moreFlags, ceiling);
+        : tarn_h.tarn_extend(zone, address, size, flags | moreFlags, ceiling);
   }
 
   boolean isSameAs(Request other) {

@@ -37,7 +37,9 @@ public final class BlockTracer {
     Map<String, LongSummaryStatistics> groups = new HashMap<>();
     sites.forEach(
         (address, site) -> {
-          long size = tarn_h.tarn_block_size(zone, address);
+          long size =
+              Math.max(
+                  tarn_h.tarn_block_size(zone, address), tarn_h.tarn_owned_size(zone, address));
           if (size > 0) {
             groups.computeIfAbsent(site.frames(), _ -> new LongSummaryStatistics()).accept(size);
           }

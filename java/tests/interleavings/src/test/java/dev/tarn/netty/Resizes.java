@@ -26,7 +26,8 @@ public final class Resizes {
   }
 
   private static void judge(ByteBuf buffer, II_Result result) {
-    boolean fits = NativeHeap.shared().raw().blockSize(buffer.memoryAddress()) >= buffer.capacity();
+    boolean fits =
+        NativeHeap.shared().owned().blockSize(buffer.memoryAddress()) >= buffer.capacity();
     result.r1 = fits ? buffer.capacity() : -1;
     result.r2 = buffer.getInt(0);
     buffer.release();

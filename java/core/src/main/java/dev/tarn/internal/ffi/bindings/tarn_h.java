@@ -176,6 +176,15 @@ public class tarn_h extends tarn_h$shared {
     public static int TARN_RECLAIM() {
         return TARN_RECLAIM;
     }
+    private static final int TARN_OWNED = (int)8L;
+    /**
+     * {@snippet lang=c :
+     * enum tarn_flags.TARN_OWNED = 8
+     * }
+     */
+    public static int TARN_OWNED() {
+        return TARN_OWNED;
+    }
     private static final int TARN_TRIM_AGED = (int)0L;
     /**
      * {@snippet lang=c :
@@ -927,6 +936,252 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
+    private static class tarn_try_allocate_owned {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_try_allocate_owned");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_owned(int64_t id, int64_t size)
+     * }
+     */
+    public static FunctionDescriptor tarn_try_allocate_owned$descriptor() {
+        return tarn_try_allocate_owned.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_owned(int64_t id, int64_t size)
+     * }
+     */
+    public static MethodHandle tarn_try_allocate_owned$handle() {
+        return tarn_try_allocate_owned.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_owned(int64_t id, int64_t size)
+     * }
+     */
+    public static MemorySegment tarn_try_allocate_owned$address() {
+        return tarn_try_allocate_owned.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_owned(int64_t id, int64_t size)
+     * }
+     */
+    public static long tarn_try_allocate_owned(long id, long size) {
+        var mh$ = tarn_try_allocate_owned.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_try_allocate_owned", id, size);
+            }
+            return (long)mh$.invokeExact(id, size);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_try_allocate_owned_zeroed {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_try_allocate_owned_zeroed");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_owned_zeroed(int64_t id, int64_t size, int64_t alignment)
+     * }
+     */
+    public static FunctionDescriptor tarn_try_allocate_owned_zeroed$descriptor() {
+        return tarn_try_allocate_owned_zeroed.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_owned_zeroed(int64_t id, int64_t size, int64_t alignment)
+     * }
+     */
+    public static MethodHandle tarn_try_allocate_owned_zeroed$handle() {
+        return tarn_try_allocate_owned_zeroed.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_owned_zeroed(int64_t id, int64_t size, int64_t alignment)
+     * }
+     */
+    public static MemorySegment tarn_try_allocate_owned_zeroed$address() {
+        return tarn_try_allocate_owned_zeroed.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_try_allocate_owned_zeroed(int64_t id, int64_t size, int64_t alignment)
+     * }
+     */
+    public static long tarn_try_allocate_owned_zeroed(long id, long size, long alignment) {
+        var mh$ = tarn_try_allocate_owned_zeroed.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_try_allocate_owned_zeroed", id, size, alignment);
+            }
+            return (long)mh$.invokeExact(id, size, alignment);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_try_free_owned {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_try_free_owned");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_free_owned(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static FunctionDescriptor tarn_try_free_owned$descriptor() {
+        return tarn_try_free_owned.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_free_owned(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static MethodHandle tarn_try_free_owned$handle() {
+        return tarn_try_free_owned.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_free_owned(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static MemorySegment tarn_try_free_owned$address() {
+        return tarn_try_free_owned.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_try_free_owned(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static long tarn_try_free_owned(long id, long address, long size) {
+        var mh$ = tarn_try_free_owned.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_try_free_owned", id, address, size);
+            }
+            return (long)mh$.invokeExact(id, address, size);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_try_owned_size {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_try_owned_size");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_owned_size(int64_t id, int64_t address)
+     * }
+     */
+    public static FunctionDescriptor tarn_try_owned_size$descriptor() {
+        return tarn_try_owned_size.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_owned_size(int64_t id, int64_t address)
+     * }
+     */
+    public static MethodHandle tarn_try_owned_size$handle() {
+        return tarn_try_owned_size.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_try_owned_size(int64_t id, int64_t address)
+     * }
+     */
+    public static MemorySegment tarn_try_owned_size$address() {
+        return tarn_try_owned_size.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_try_owned_size(int64_t id, int64_t address)
+     * }
+     */
+    public static long tarn_try_owned_size(long id, long address) {
+        var mh$ = tarn_try_owned_size.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_try_owned_size", id, address);
+            }
+            return (long)mh$.invokeExact(id, address);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class tarn_try_zero {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             tarn_h.C_LONG,
@@ -1175,6 +1430,130 @@ public class tarn_h extends tarn_h$shared {
         }
     }
 
+    private static class tarn_allocate_owned {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_allocate_owned");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_allocate_owned(int64_t id, int64_t size, int64_t ceiling)
+     * }
+     */
+    public static FunctionDescriptor tarn_allocate_owned$descriptor() {
+        return tarn_allocate_owned.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_allocate_owned(int64_t id, int64_t size, int64_t ceiling)
+     * }
+     */
+    public static MethodHandle tarn_allocate_owned$handle() {
+        return tarn_allocate_owned.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_allocate_owned(int64_t id, int64_t size, int64_t ceiling)
+     * }
+     */
+    public static MemorySegment tarn_allocate_owned$address() {
+        return tarn_allocate_owned.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_allocate_owned(int64_t id, int64_t size, int64_t ceiling)
+     * }
+     */
+    public static long tarn_allocate_owned(long id, long size, long ceiling) {
+        var mh$ = tarn_allocate_owned.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_allocate_owned", id, size, ceiling);
+            }
+            return (long)mh$.invokeExact(id, size, ceiling);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_free_owned {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_free_owned");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_free_owned(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static FunctionDescriptor tarn_free_owned$descriptor() {
+        return tarn_free_owned.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_free_owned(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static MethodHandle tarn_free_owned$handle() {
+        return tarn_free_owned.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_free_owned(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static MemorySegment tarn_free_owned$address() {
+        return tarn_free_owned.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_free_owned(int64_t id, int64_t address, int64_t size)
+     * }
+     */
+    public static long tarn_free_owned(long id, long address, long size) {
+        var mh$ = tarn_free_owned.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_free_owned", id, address, size);
+            }
+            return (long)mh$.invokeExact(id, address, size);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
     private static class tarn_extend {
         public static final FunctionDescriptor DESC = FunctionDescriptor.of(
             tarn_h.C_LONG,
@@ -1353,6 +1732,67 @@ public class tarn_h extends tarn_h$shared {
         try {
             if (TRACE_DOWNCALLS) {
                 traceDowncall("tarn_block_size", id, address);
+            }
+            return (long)mh$.invokeExact(id, address);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_owned_size {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_owned_size");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_owned_size(int64_t id, int64_t address)
+     * }
+     */
+    public static FunctionDescriptor tarn_owned_size$descriptor() {
+        return tarn_owned_size.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_owned_size(int64_t id, int64_t address)
+     * }
+     */
+    public static MethodHandle tarn_owned_size$handle() {
+        return tarn_owned_size.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_owned_size(int64_t id, int64_t address)
+     * }
+     */
+    public static MemorySegment tarn_owned_size$address() {
+        return tarn_owned_size.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_owned_size(int64_t id, int64_t address)
+     * }
+     */
+    public static long tarn_owned_size(long id, long address) {
+        var mh$ = tarn_owned_size.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_owned_size", id, address);
             }
             return (long)mh$.invokeExact(id, address);
         } catch (Error | RuntimeException ex) {
@@ -1677,6 +2117,15 @@ public class tarn_h extends tarn_h$shared {
      */
     public static long TARN_MAX_ALIGNMENT() {
         return TARN_MAX_ALIGNMENT;
+    }
+    private static final long TARN_ANY_SIZE = -1L;
+    /**
+     * {@snippet lang=c :
+     * #define TARN_ANY_SIZE -1
+     * }
+     */
+    public static long TARN_ANY_SIZE() {
+        return TARN_ANY_SIZE;
     }
     private static final long TARN_UNIT_SIZE = 65536L;
     /**

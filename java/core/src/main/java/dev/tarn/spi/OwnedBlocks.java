@@ -1,0 +1,92 @@
+package dev.tarn.spi;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Blocks for an adapter's handles; {@code NativeHeap.owned()} returns them. They are faster than
+ * {@link BlockAllocator}'s because <strong>nothing is checked</strong>. The handle must see to it,
+ * by an atomic operation of its own, that its block is freed once and that no two calls on the
+ * block overlap. A second free, a wrong size or a wrong address corrupts the heap.
+ *
+ * <p>Any thread may call any method. A request that does not fit under the heap's limit throws
+ * {@code HeapExhaustedError}. Only Tarn implements this interface, and it may gain methods.
+ */
+public interface OwnedBlocks {
+  /**
+   * {@return the address of uninitialized bytes, a multiple of 16}
+   *
+   * @param size how many; 0 gets a block too
+   */
+  long allocate(long size);
+
+  /**
+   * The usual case of {@link #allocate(long)}, for an adapter that gives all other cases one
+   * out-of-line method. It takes no lock and never waits for memory.
+   *
+   * @param size how many bytes
+   * @param watchable whether the caller offers its handles to {@link #watch}
+   * @return an address that needs no such offer, or a negative number: call both methods instead
+   */
+  long tryAllocate(long size, boolean watchable);
+
+  /**
+   * Frees a block that was never passed to {@link #grow} or {@link #shrink}. It works on a closed
+   * heap too.
+   *
+   * @param address of a live block
+   * @param size what was asked for
+   */
+  void free(long address, long size);
+
+  /**
+   * Frees any block, a few nanoseconds more slowly.
+   *
+   * @param address of a live block
+   */
+  void free(long address);
+
+  /**
+   * {@return how many bytes of a block may be used, which is at least what was asked for}
+   *
+   * @param address of a live block
+   */
+  long blockSize(long address);
+
+  /**
+   * Makes a block larger, in place where it can, and with room to spare if the limit allows it.
+   * {@link #blockSize} tells what it got. If this throws, the block is as it was.
+   *
+   * @param address of a live block
+   * @param size the bytes that it must have
+   * @param wish the bytes that it should have; going without them does not count as a failure
+   * @param keep how many of its first bytes move with it
+   * @return its address from now on
+   */
+  long grow(long address, long size, long wish, long keep);
+
+  /**
+   * Gives the OS the pages that a large block no longer needs. A block of up to 264 KiB may stay as
+   * it is. The block does not move, and no other gets the addresses that it had.
+   *
+   * @param address of a live block
+   * @param size the bytes that it keeps
+   */
+  void shrink(long address, long size);
+
+  /**
+   * For rounding up a request that cannot be put as a wish.
+   *
+   * @param size the bytes that a block must have
+   * @param wish the bytes that it should have
+   * @return {@code wish}, or near the limit a size between the two
+   */
+  long affordable(long size, long wish);
+
+  /**
+   * Offers a new handle to the heap's leak tracking.
+   *
+   * @param kind what leak reports call the handle's type
+   * @return nearly always null; otherwise keep it in the handle alone, and close it with the handle
+   */
+  @Nullable LeakWatch watch(String kind);
+}
