@@ -381,6 +381,7 @@ class JvmErrorsTest {
           heap.assertNoLiveBlocks();
           await().until(() -> heap.stats().committedBytes() == 0);
         },
+        "-XX:-UseGCOverheadLimit", // or G1 may refuse once more after the hoard has gone
         "-Xms32m",
         "-Xmx32m");
   }
