@@ -85,10 +85,28 @@ FLATTEN int64_t tarn_allocate(int64_t id, int64_t size, int64_t alignment, int64
   return likely(address != TARN_RETRY) ? address : allocate_slowly(id, size, 1, 0, ceiling);
 }
 
-FLATTEN int64_t tarn_allocate_owned(int64_t id, int64_t size, int64_t ceiling) {
+OUT_OF_LINE int64_t allocate_owned_otherwise(int64_t id, int64_t size, int64_t ceiling) {
   int64_t address = tarn_try_allocate_owned(id, size);
-  return likely(address != TARN_RETRY) ? address
-                                       : allocate_slowly(id, size, 1, TARN_OWNED, ceiling);
+  return address != TARN_RETRY ? address : allocate_slowly(id, size, 1, TARN_OWNED, ceiling);
+}
+
+// The stack of a small size in this thread's last thread heap, inside its gate, or NULL. With all
+// other cases behind a tail call, the two functions that use it save no register.
+ALWAYS_INLINE stack *usual_stack(thread_heap *local, int64_t id, int64_t size) {
+  return likely(thread_heap_try(local, (uint64_t)id) && (uint64_t)size <= TARN_MAX_SMALL_SIZE)
+             ? &local->stacks[class_of((uint64_t)size)]
+             : NULL;
+}
+
+int64_t tarn_allocate_owned(int64_t id, int64_t size, int64_t ceiling) {
+  thread_heap *local = this_thread.current;
+  stack *usual = usual_stack(local, id, size);
+  if (unlikely(usual == NULL || stack_is_empty(usual))) {
+    return allocate_owned_otherwise(id, size, ceiling);
+  }
+  uint64_t address = stack_pop(local, class_of((uint64_t)size), OWNED);
+  thread_heap_leave();
+  return (int64_t)address;
 }
 
 static int take(uint64_t id, uint64_t address, enum block_kind kind, chunk_view *view,
@@ -147,10 +165,22 @@ FLATTEN int64_t tarn_free(int64_t id, int64_t address) {
              : free_slowly((uint64_t)id, (uint64_t)address, RAW);
 }
 
-FLATTEN int64_t tarn_free_owned(int64_t id, int64_t address, int64_t size) {
-  return likely(tarn_try_free_owned(id, address, size) == TARN_OK)
+OUT_OF_LINE int64_t free_owned_otherwise(int64_t id, int64_t address, int64_t size) {
+  return tarn_try_free_owned(id, address, size) == TARN_OK
              ? TARN_OK
              : free_slowly((uint64_t)id, (uint64_t)address, OWNED);
+}
+
+int64_t tarn_free_owned(int64_t id, int64_t address, int64_t size) {
+  thread_heap *local = this_thread.current;
+  stack *usual = usual_stack(local, id, size);
+  if (unlikely(usual == NULL || stack_is_full(usual))) {
+    return free_owned_otherwise(id, address, size);
+  }
+  assert(tarn_owned_size(id, address) == size_classes[class_of((uint64_t)size)].size);
+  stack_push(local, class_of((uint64_t)size), (uint64_t)address);
+  thread_heap_leave();
+  return TARN_OK;
 }
 
 // A raw block is seized meanwhile, so a racing free is refused and cannot release it under us.

@@ -9,6 +9,7 @@ import dev.tarn.internal.events.Events;
 import dev.tarn.internal.ffi.Bytes;
 import dev.tarn.internal.ffi.CleanThread;
 import dev.tarn.internal.ffi.CriticalCalls;
+import dev.tarn.internal.ffi.HeadStart;
 import dev.tarn.internal.ffi.NativeLibrary;
 import dev.tarn.internal.ffi.Views;
 import dev.tarn.internal.ffi.bindings.tarn_extent;
@@ -94,6 +95,7 @@ final class Startup implements Runnable {
     }
     try {
       if (!loaded) {
+        CleanThread.start("tarn-startup", new HeadStart());
         NativeLibrary.load();
         initialize(tarn_h.class.getDeclaredClasses()); // one for each function, which it links
         initialize(

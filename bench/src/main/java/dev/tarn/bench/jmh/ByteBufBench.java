@@ -1,6 +1,7 @@
 package dev.tarn.bench.jmh;
 
 import dev.tarn.bench.harness.Allocators;
+import dev.tarn.bench.harness.BackedPages;
 import dev.tarn.bench.harness.Pause;
 import dev.tarn.bench.harness.RandomSlots;
 import dev.tarn.bench.harness.Sizes;
@@ -99,7 +100,7 @@ public class ByteBufBench {
    * Writes all of so many more MiB, and keeps them, so that each page is one that nobody has used.
    */
   @Benchmark
-  public void firstFill(Requests requests) {
+  public void firstFill(Requests requests, BackedPages pages) {
     for (long left = (long) requests.live << 20; left > 0; left -= idlers.getLast().capacity()) {
       ByteBuf buffer = allocator.directBuffer(requests.nextSize());
       while (buffer.isWritable()) {

@@ -138,10 +138,10 @@ public final class Rows {
         .map(
             pattern ->
                 byteBuf(
-                    "fill 64 MiB " + pattern + (pattern.equals("proxy") ? "" : " B"),
+                    "fill 32 MiB " + pattern + (pattern.equals("proxy") ? "" : " B"),
                     "firstFill",
                     pattern,
-                    64))
+                    32))
         .toList();
   }
 

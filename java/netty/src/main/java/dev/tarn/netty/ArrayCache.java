@@ -1,10 +1,13 @@
 package dev.tarn.netty;
 
+import io.netty.util.concurrent.FastThreadLocal;
+import io.netty.util.concurrent.FastThreadLocalThread;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spare arrays for heap buffers, in lengths that are powers of two. All allocators share it, so it
- * holds at most 16 MiB in a process, and no thread holds anything. Wait-free.
+ * holds at most 16 MiB in a process, and 64 KiB for each event loop. Wait-free.
  */
 final class ArrayCache {
   /** A shorter array is cheaper to make than to keep. */
@@ -17,6 +20,12 @@ final class ArrayCache {
   private static final AtomicReferenceArray<byte[]> SLOTS =
       new AtomicReferenceArray<>(STRIPES * Integer.SIZE);
 
+  /** An event loop keeps one array of each length up to this, for which it needs no CAS. */
+  private static final int MAX_OWN_LENGTH = 32 << 10;
+
+  /** No class of Tarn's is in it, so a thread pins no class loader of Tarn's. */
+  private static final FastThreadLocal<byte[][]> OWN = new FastThreadLocal<>();
+
   private ArrayCache() {}
 
   /** Runs the class's initializers now. The first buffer may be made deep in a call stack. */
@@ -27,6 +36,11 @@ final class ArrayCache {
     int length = Integer.highestOneBit(least - 1) << 1;
     if (!keeps(length) || length > most) {
       return new byte[least];
+    }
+    byte[][] own = own(length);
+    if (own != null && own[rank(length)] instanceof byte[] kept) {
+      own[rank(length)] = null;
+      return kept;
     }
     for (int probe = 0; probe < STRIPES; probe++) {
       int slot = slot(length, probe);
@@ -40,13 +54,35 @@ final class ArrayCache {
 
   /** Nobody may use the array afterwards. It may push out another, which becomes garbage. */
   static void give(byte[] array) {
-    if (keeps(array.length)) {
-      int probe = 0;
-      while (probe < STRIPES && SLOTS.get(slot(array.length, probe)) != null) {
-        probe++;
-      }
-      SLOTS.setRelease(slot(array.length, probe), array);
+    if (!keeps(array.length)) {
+      return;
     }
+    byte[][] own = own(array.length);
+    if (own != null && own[rank(array.length)] == null) {
+      own[rank(array.length)] = array;
+      return;
+    }
+    int probe = 0;
+    while (probe < STRIPES && SLOTS.get(slot(array.length, probe)) != null) {
+      probe++;
+    }
+    SLOTS.setRelease(slot(array.length, probe), array);
+  }
+
+  private static byte @Nullable [][] own(int length) {
+    if (length > MAX_OWN_LENGTH || !(Thread.currentThread() instanceof FastThreadLocalThread)) {
+      return null;
+    }
+    byte[][] own = OWN.getIfExists();
+    if (own == null) {
+      own = new byte[rank(MAX_OWN_LENGTH) + 1][];
+      OWN.set(own);
+    }
+    return own;
+  }
+
+  private static int rank(int length) {
+    return Integer.numberOfTrailingZeros(length);
   }
 
   private static boolean keeps(int length) {
@@ -55,6 +91,6 @@ final class ArrayCache {
 
   private static int slot(int length, int probe) {
     int stripe = (int) (Thread.currentThread().threadId() + probe) & (STRIPES - 1);
-    return stripe * Integer.SIZE + Integer.numberOfLeadingZeros(length - 1);
+    return stripe * Integer.SIZE + rank(length);
   }
 }

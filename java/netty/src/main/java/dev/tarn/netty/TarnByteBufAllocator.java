@@ -14,7 +14,6 @@ import io.netty.buffer.CompositeByteBuf;
 import io.netty.util.ResourceLeakDetector;
 import io.netty.util.ResourceLeakDetector.Level;
 import io.netty.util.ResourceLeakDetectorFactory;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +46,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   private final NativeHeap heap;
   private final OwnedBlocks blocks;
   private final Origin unwatched;
-  private final LongAdder heapBytes = new LongAdder();
+  private final Tally heapBytes = new Tally();
   private final ByteBufAllocatorMetric metric = new Metric();
 
   /** An allocator on {@link NativeHeap#shared()}. */

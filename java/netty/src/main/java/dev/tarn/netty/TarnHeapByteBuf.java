@@ -11,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.GatheringByteChannel;
 import java.nio.channels.ScatteringByteChannel;
-import java.util.concurrent.atomic.LongAdder;
 
 /**
  * A buffer on a Java array. One from a pool of Netty's would name that pool as its {@link #alloc},
@@ -22,13 +21,13 @@ import java.util.concurrent.atomic.LongAdder;
  */
 final class TarnHeapByteBuf extends UnpooledHeapByteBuf {
   private final byte[] first;
-  private final LongAdder used;
+  private final Tally used;
 
   /** The array's length less the capacity. */
   private int slack;
 
   TarnHeapByteBuf(
-      ByteBufAllocator allocator, LongAdder used, byte[] array, int capacity, int maxCapacity) {
+      ByteBufAllocator allocator, Tally used, byte[] array, int capacity, int maxCapacity) {
     super(allocator, array, maxCapacity);
     first = array;
     this.used = used;

@@ -2,7 +2,6 @@ package dev.tarn.netty;
 
 import io.netty.buffer.AbstractByteBufTest;
 import io.netty.buffer.ByteBuf;
-import java.util.concurrent.atomic.LongAdder;
 
 /** Netty's own suite for every ByteBuf, on heap buffers whose arrays are too long. */
 class NettyHeapByteBufContractTest extends AbstractByteBufTest {
@@ -10,6 +9,6 @@ class NettyHeapByteBufContractTest extends AbstractByteBufTest {
   protected ByteBuf newBuffer(int capacity, int maxCapacity) {
     byte[] array = new byte[Math.clamp(capacity + 100L, 0, maxCapacity)];
     return new TarnHeapByteBuf(
-        TarnByteBufAllocator.DEFAULT, new LongAdder(), array, capacity, maxCapacity);
+        TarnByteBufAllocator.DEFAULT, new Tally(), array, capacity, maxCapacity);
   }
 }
