@@ -10,6 +10,7 @@
 
   <modules>
     <module>java/core</module>
+    <module>java/setup</module>
     <module>java/netty</module>
     <module>java/micrometer</module>
     <module>java/spring-boot</module>
@@ -259,6 +260,13 @@
       <id>products</id>
       <modules>
         <module>java/tests/agent</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- Servers under more load than their limit allows. -->
+      <id>overload</id>
+      <modules>
+        <module>java/tests/overload</module>
       </modules>
     </profile>
     <profile>
