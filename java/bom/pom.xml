@@ -17,6 +17,11 @@
       </dependency>
       <dependency>
         <groupId>dev.tarn</groupId>
+        <artifactId>tarn-setup</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
         <artifactId>tarn-netty</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -33,6 +38,11 @@
       <dependency>
         <groupId>dev.tarn</groupId>
         <artifactId>tarn-arrow</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tarn</groupId>
+        <artifactId>tarn-jetty</artifactId>
         <version>${project.version}</version>
       </dependency>
     </dependencies>

@@ -9,4 +9,26 @@
   </parent>
   <artifactId>tarn-setup</artifactId>
   <description>Picks the allocator, on any JDK from 17</description>
+
+  <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor.netty</groupId>
+      <artifactId>reactor-netty-core</artifactId>
+      <version>1.4.0</version>
+      <optional>true</optional>
+    </dependency>
+  </dependencies>
 </project>

@@ -4,8 +4,10 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.tarn.netty {
   requires transitive dev.tarn;
+  requires transitive dev.tarn.setup;
   requires transitive io.netty.buffer;
   requires transitive io.netty.common;
+  requires static io.netty.transport;
   requires static org.jspecify;
 
   exports dev.tarn.netty;

@@ -1,0 +1,13 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Puts Netty on Tarn where Tarn runs, and leaves it alone elsewhere. It loads on JDK 17. */
+@NullMarked
+@SuppressWarnings("requires-automatic") // reactor-netty is one
+module dev.tarn.setup {
+  requires org.slf4j;
+  requires static io.netty.transport;
+  requires static org.jspecify;
+  requires static reactor.netty.core;
+
+  exports dev.tarn.setup;
+}
