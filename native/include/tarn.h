@@ -25,6 +25,7 @@ enum tarn_status {
   TARN_NOT_LIVE = -10,      // the start of a block that is free, or of the other kind
   TARN_NO_ROOM = -11,       // the block cannot grow where it is
   TARN_TOO_MANY_HEAPS = -12,
+  TARN_PICKED = -13,  // as TARN_RETRY, for a request that was picked at random
 };
 
 enum tarn_flags {
@@ -53,6 +54,10 @@ enum tarn_trim_mode {
 // resized. Its free then looks the size up.
 #define TARN_ANY_SIZE (-1LL)
 
+// One in so many requests to the try functions for owned blocks is TARN_PICKED, whatever its size
+// and its place in a thread's work. A profiler can sample those, and leave all others alone.
+#define TARN_PICK_ODDS 512
+
 // Chunks are made of units, and start at a multiple of this.
 #define TARN_UNIT_SIZE (64LL * 1024)
 
@@ -75,6 +80,7 @@ typedef struct tarn_stats {
   int64_t private_bytes;
 
   // Of both zones.
+  int64_t limit;
   int64_t committed_bytes;  // pages made available and not since purged, metadata included
   int64_t metadata_bytes;
   int64_t returned_bytes;  // all that was ever purged
@@ -117,6 +123,9 @@ int64_t tarn_heap_open(int64_t limit);
 // ranges never serve a user's zone, so no stale write to a user's block can reach them.
 int64_t tarn_heap_open_private(int64_t id);
 
+// Reclaims down to a new limit, and sets it. It is TARN_OVER_CEILING if too much is live.
+int64_t tarn_heap_set_limit(int64_t id, int64_t limit);
+
 // Refuses all later allocations in one zone. Live blocks stay valid and can be freed. The heap ends
 // when no zone is open and no block is live; only then do the other functions answer TARN_CLOSED.
 int64_t tarn_heap_close(int64_t id);
@@ -137,8 +146,8 @@ const char *tarn_heap_validate(int64_t id);
 int64_t tarn_heap_trim(int64_t id, int64_t mode, int64_t max_bytes);
 
 // The try functions are wait-free: no lock, system call, allocation or unbounded loop. They answer
-// TARN_RETRY for everything that they do not do, errors included. They also do so at least once in
-// 1,024 calls, which takes a JVM's thread through a call that stops for a safepoint.
+// TARN_RETRY for everything that they do not do, errors included. They also decline at least once
+// in 1,024 calls, which takes a JVM's thread through a call that stops for a safepoint.
 int64_t tarn_try_allocate(int64_t id, int64_t size);
 int64_t tarn_try_allocate_aligned(int64_t id, int64_t size, int64_t alignment);
 int64_t tarn_try_allocate_zeroed(int64_t id, int64_t size, int64_t alignment);

@@ -141,6 +141,19 @@ static void a_freed_large_block_comes_back_on_the_fast_path(void) {
   CHECK(release(heap, address) == TARN_OK);
 }
 
+static void picks_favour_no_place_in_a_loop(void) {
+  enum { PERIOD = 16, EXPECTED = 200 };
+  unsigned picks[PERIOD] = {0};
+  for (unsigned call = 0; call < PERIOD * EXPECTED * TARN_PICK_ODDS; call++) {
+    int64_t owned = tarn_try_allocate_owned(heap, 64);
+    picks[call % PERIOD] += owned == TARN_PICKED;
+    if (owned < 0) owned = tarn_allocate_owned(heap, 64, NO_LIMIT);
+    CHECK(tarn_free_owned(heap, owned, 64) == TARN_OK);
+  }
+  for (unsigned place = 0; place < PERIOD; place++)
+    CHECK(picks[place] > EXPECTED * 3 / 4 && picks[place] < EXPECTED * 5 / 4);
+}
+
 // Java's only safepoint polls in a loop over these calls.
 static void every_try_function_declines_now_and_then(void) {
   int64_t block = allocate(heap, 64);
@@ -165,11 +178,11 @@ static void every_try_function_declines_now_and_then(void) {
   for (unsigned round = 0; round < 1024; round++) {
     CHECK(tarn_free_owned(heap, owned, 64) == TARN_OK);
     owned = tarn_try_allocate_owned(heap, 64);
-    declined[6] += owned == TARN_RETRY;
-    if (owned == TARN_RETRY) owned = tarn_allocate_owned(heap, 64, NO_LIMIT);
+    declined[6] += owned == TARN_PICKED;
+    if (owned < 0) owned = tarn_allocate_owned(heap, 64, NO_LIMIT);
   }
   CHECK(tarn_free_owned(heap, owned, 64) == TARN_OK);
-  for (unsigned kind = 0; kind < 7; kind++) CHECK(declined[kind] == 1);
+  for (unsigned kind = 0; kind < 7; kind++) CHECK(declined[kind] >= 1 && declined[kind] < 8);
   CHECK(tarn_try_zero(block, MB(1)) == TARN_RETRY && tarn_try_find(block, -1, 0) == TARN_RETRY);
   CHECK(release(heap, block) == TARN_OK);
 }
@@ -287,6 +300,7 @@ int main(void) {
   RUN(a_shrunk_block_gives_back_its_pages_and_keeps_its_addresses);
   RUN(a_freed_large_block_comes_back_on_the_fast_path);
   RUN(every_try_function_declines_now_and_then);
+  RUN(picks_favour_no_place_in_a_loop);
   RUN(each_kind_of_block_is_refused_as_the_other);
   RUN(the_map_and_the_figures_count_owned_blocks_exactly);
   RUN(a_kept_block_serves_another_size_before_the_heap_grows);

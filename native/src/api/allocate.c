@@ -18,7 +18,7 @@ static int64_t reclaim_and_try(uint64_t id, attempt *attempt, request *request, 
   heap *heap = heap_lock(id);
   if (heap == NULL) return TARN_CLOSED;
   zone *zone = zone_of(roster_lock(id), id);
-  uint64_t ceiling = min_of(request->ceiling, heap->budget.limit);
+  uint64_t ceiling = min_of(request->ceiling, budget_limit(&heap->budget));
   request->ceiling = UINT64_MAX;
   int64_t result = TARN_CLOSED;
   for (uint64_t goal = ceiling - min_of(growth, ceiling); zone->open; goal = 0) {
@@ -87,7 +87,7 @@ FLATTEN int64_t tarn_allocate(int64_t id, int64_t size, int64_t alignment, int64
 
 OUT_OF_LINE int64_t allocate_owned_otherwise(int64_t id, int64_t size, int64_t ceiling) {
   int64_t address = tarn_try_allocate_owned(id, size);
-  return address != TARN_RETRY ? address : allocate_slowly(id, size, 1, TARN_OWNED, ceiling);
+  return address > 0 ? address : allocate_slowly(id, size, 1, TARN_OWNED, ceiling);
 }
 
 // The stack of a small size in this thread's last thread heap, inside its gate, or NULL. With all

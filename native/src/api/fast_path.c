@@ -36,10 +36,16 @@ OUT_OF_LINE int64_t allocate_large(thread_heap *local, uint64_t size, enum block
   return leave(found != NULL ? large_hand_out(&local->counters, found, kind) : TARN_RETRY);
 }
 
+_Static_assert(2 * TARN_PICK_ODDS <= CALLS_PER_POLL, "the picks are the allocations' polls");
+
+OUT_OF_LINE int64_t pick(enum block_kind kind) {
+  draw_next_pick();
+  return leave(kind == OWNED ? TARN_PICKED : TARN_RETRY);
+}
+
 ALWAYS_INLINE int64_t allocate_inside_gate(thread_heap *local, uint64_t size,
                                            enum block_kind kind) {
-  if (unlikely(LOAD(&local->counters.allocations, relaxed) % CALLS_PER_POLL == 0))
-    return leave(TARN_RETRY);
+  if (unlikely(--this_thread.until_pick == 0)) return pick(kind);
   if (unlikely(size > TARN_MAX_SMALL_SIZE)) return allocate_large(local, size, kind);
   unsigned class_index = class_of(size);
   if (unlikely(stack_is_empty(&local->stacks[class_index]))) return leave(TARN_RETRY);

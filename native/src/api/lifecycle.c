@@ -28,6 +28,20 @@ int64_t tarn_heap_open_private(int64_t id) {
   return result;
 }
 
+int64_t tarn_heap_set_limit(int64_t id, int64_t limit) {
+  if (limit < 0) return TARN_BAD_SIZE;
+  heap *heap = heap_lock((uint64_t)id);
+  if (heap == NULL) return TARN_CLOSED;
+  (void)roster_lock((uint64_t)id);
+  heap_reclaim(heap, (uint64_t)limit);
+  if (LOAD(&heap->budget.committed, relaxed) > (uint64_t)limit) heap_reclaim(heap, 0);
+  bool fits = LOAD(&heap->budget.committed, relaxed) <= (uint64_t)limit;
+  if (fits) STORE(&heap->budget.limit, (uint64_t)limit, release);
+  heap_unlock(heap);
+  roster_unlock_and_end_if_done(heap);
+  return fits ? TARN_OK : TARN_OVER_CEILING;
+}
+
 int64_t tarn_heap_close(int64_t id) {
   heap *heap = heap_lock((uint64_t)id);
   if (heap == NULL) return TARN_CLOSED;
@@ -55,7 +69,10 @@ int64_t tarn_heap_trim(int64_t id, int64_t mode, int64_t max_bytes) {
 static int64_t at_most(int64_t figure, int64_t most) { return figure < most ? figure : most; }
 
 static void read_budget(budget *budget, tarn_stats *stats) {
-  stats->committed_bytes = (int64_t)LOAD(&budget->committed, acquire);
+  do {
+    stats->limit = (int64_t)LOAD(&budget->limit, acquire);
+    stats->committed_bytes = (int64_t)LOAD(&budget->committed, acquire);
+  } while (stats->limit != (int64_t)LOAD(&budget->limit, acquire));
   stats->metadata_bytes =
       at_most((int64_t)LOAD(&budget->metadata, acquire), stats->committed_bytes);
   stats->returned_bytes = (int64_t)LOAD(&budget->returned, acquire);

@@ -284,7 +284,7 @@ static void check_figures(census *census) {
   REQUIRE(stats.least_live_bytes == stats.live_bytes + stats.private_bytes);
   REQUIRE((uint64_t)stats.metadata_bytes == census->metadata_bytes);
   REQUIRE((uint64_t)stats.committed_bytes == census->page_bytes + census->metadata_bytes);
-  REQUIRE((uint64_t)stats.committed_bytes <= census->heap->budget.limit);
+  REQUIRE((uint64_t)stats.committed_bytes <= budget_limit(&census->heap->budget));
 }
 
 static void take_census(census *census) {

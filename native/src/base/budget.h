@@ -7,21 +7,23 @@
 #include "base/base.h"
 
 typedef struct budget {
-  uint64_t limit;
+  _Atomic uint64_t limit;  // it changes only while every other thread is held off
   _Atomic uint64_t committed;
   _Atomic uint64_t metadata;
   _Atomic uint64_t returned;
   _Atomic uint64_t purges;
 } budget;
 
+static inline uint64_t budget_limit(budget *budget) { return LOAD(&budget->limit, relaxed); }
+
 static inline bool budget_has_room(budget *budget, uint64_t bytes, uint64_t ceiling) {
-  return LOAD(&budget->committed, relaxed) + bytes <= min_of(ceiling, budget->limit);
+  return LOAD(&budget->committed, relaxed) + bytes <= min_of(ceiling, budget_limit(budget));
 }
 
 static inline bool budget_charge(budget *budget, uint64_t bytes, uint64_t ceiling) {
   uint64_t seen = LOAD(&budget->committed, relaxed);
   do {
-    if (seen + bytes > min_of(ceiling, budget->limit)) return false;
+    if (seen + bytes > min_of(ceiling, budget_limit(budget))) return false;
   } while (!CAS(&budget->committed, &seen, seen + bytes, relaxed));
   return true;
 }

@@ -72,7 +72,7 @@ int64_t heap_create(uint64_t limit) {
   uint64_t id = ++slot->generation << 16 | slot->index * ZONE_COUNT;
   heap *heap = slot->heap;
   heap->slot = slot;
-  heap->budget.limit = limit;
+  STORE(&heap->budget.limit, limit, relaxed);
   init_zone(heap, id + USER_ZONE);
   init_zone(heap, id + PRIVATE_ZONE);
   STORE(&slot->id, id, seq_cst);

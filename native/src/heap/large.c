@@ -19,7 +19,8 @@ static int claim_units(zone *zone, const request *request, uint64_t size, chunk 
     // Room to double once, or to reach 1 MiB. It is only a wish, but worth a higher ceiling.
     units.headroom = max_of(units.count, MIB / UNIT_SIZE);
     int status = claim_run(zone, units, size, request->ceiling, claimed);
-    bool may_rise = status == TARN_OVER_CEILING && request->ceiling < zone->space.budget->limit;
+    bool may_rise =
+        status == TARN_OVER_CEILING && request->ceiling < budget_limit(zone->space.budget);
     if (status == TARN_OK || may_rise) return status;
     units.headroom = 0;
   }

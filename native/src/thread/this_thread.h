@@ -16,6 +16,8 @@ typedef struct thread_state {
   thread_table *table;
   uint32_t work;             // done by try functions since one last answered TARN_RETRY for that
   uint32_t favourite_inbox;  // its last, where its chunks still go
+  uint32_t until_pick;       // allocations on the fast path, with the picked one
+  uint32_t random;
 } thread_state;
 
 extern thread_heap no_thread_heap;
@@ -39,6 +41,13 @@ extern THREAD_LOCAL thread_state this_thread;
 #endif
 
 // All of these are wait-free.
+
+// Any distance from 1 to 1,023, so that no period in a program lines up with the picks.
+static inline void draw_next_pick(void) {
+  this_thread.random = this_thread.random * 1664525 + 1013904223;  // Numerical Recipes' generator
+  this_thread.until_pick =
+      1 + (uint32_t)((uint64_t)this_thread.random * (2 * TARN_PICK_ODDS - 1) >> 32);
+}
 
 ALWAYS_INLINE thread_heap *thread_heap_peek(uint64_t id) {
   thread_table *table = this_thread.table;

@@ -66,6 +66,11 @@ static int make_own(zone *zone, thread_heap **made) {
   if (status != TARN_OK) return status;
   (*made)->notes.owner_id = os_thread_id();
   roster_add(*made, this_thread.favourite_inbox);
+  if (this_thread.until_pick == 0) {  // threads that do the same work must not pick alike
+    uint64_t seed = LOAD(&zone->heap->roster.version, relaxed) << 13 | (*made)->place;
+    this_thread.random = (uint32_t)(seed * 0x9e3779b97f4a7c15 >> 32);
+    draw_next_pick();
+  }
   if (!zone->space.is_private)
     this_thread.favourite_inbox = (uint32_t)((*made)->inbox - zone->inboxes);
   this_thread.table->by_zone_index[zone_index(zone->id)] = *made;

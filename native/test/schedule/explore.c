@@ -41,7 +41,7 @@ static int64_t try_allocate(int64_t size, int64_t flags) {
   must_not_wait(true);
   int64_t address = (flags == 0 ? tarn_try_allocate : tarn_try_allocate_owned)(heap, size);
   must_not_wait(false);
-  if (address == TARN_RETRY)
+  if (address == TARN_RETRY || address == TARN_PICKED)
     address = tarn_allocate(heap, size, 1, flags, tight ? MB(2) : NO_LIMIT);
   // What is live always leaves room for it, so whatever the others do, this must get that room.
   return address != TARN_OVER_CEILING

@@ -3,11 +3,9 @@ package dev.tarn;
 import dev.tarn.internal.ffi.Bytes;
 import dev.tarn.internal.ffi.bindings.tarn_h;
 import dev.tarn.internal.policy.Admission;
-import dev.tarn.internal.policy.Chore;
 import dev.tarn.internal.policy.Request;
 import dev.tarn.internal.sampling.BlockTracer;
-import dev.tarn.internal.sampling.LeakSampler;
-import dev.tarn.spi.LeakWatch;
+import dev.tarn.internal.sampling.Sampler;
 import org.jspecify.annotations.Nullable;
 
 /** What raw and owned blocks have in common: the slow paths, growth and leak tracking. */
@@ -23,24 +21,15 @@ abstract sealed class Allocator permits RawAllocator, OwnedAllocator {
 
   /** One zone of a heap, with the heap's policies. */
   record Zone(
-      long id,
-      Admission admission,
-      Refusals refusals,
-      Chore upkeep,
-      @Nullable BlockTracer tracer) {}
+      long id, Admission admission, Refusals refusals, Upkeep upkeep, @Nullable Sampler sampler) {}
 
   final long fastZone;
   final long zone;
   final Admission admission;
   final Refusals refusals;
-  final Chore upkeep;
+  final Upkeep upkeep;
+  final @Nullable Sampler sampler;
   final @Nullable BlockTracer tracer;
-
-  /** Set before the heap is in use. */
-  @Nullable LeakSampler sampler;
-
-  /** Benign race: a stale read makes or misses an offer, and the sampler decides. */
-  boolean watching;
 
   /** The flag that tells C which kind of block is meant. */
   private final int kind;
@@ -51,7 +40,9 @@ abstract sealed class Allocator permits RawAllocator, OwnedAllocator {
     admission = of.admission;
     refusals = of.refusals;
     upkeep = of.upkeep;
-    tracer = of.tracer;
+    sampler = of.sampler;
+    boolean traced = kind == 0 && sampler != null && sampler.takesAll();
+    tracer = traced && sampler != null ? new BlockTracer(zone, sampler) : null;
     // Tracing is done on the slow paths, so that the fast ones need not ask about it.
     fastZone = tracer != null ? NO_FAST_PATH : zone;
   }
@@ -63,17 +54,12 @@ abstract sealed class Allocator permits RawAllocator, OwnedAllocator {
   /** Returns an address, or a negative status. */
   abstract long allocateQuickly(long size);
 
-  final long allocateUnlessWatching(long size, boolean watchable) {
-    long address = watchable && watching ? -1 : allocateQuickly(size);
-    if (address < 0) {
-      Bytes.pollForSafepoint(); // for a caller that only tries again
+  /** Passes the answer of a try function on. A caller may do nothing but try again. */
+  static long polled(long answer) {
+    if (answer < 0) {
+      Bytes.pollForSafepoint();
     }
-    return address;
-  }
-
-  final @Nullable LeakWatch offer(String handle) {
-    LeakSampler.Watch watch = watching && sampler != null ? sampler.offer(handle) : null;
-    return watch != null ? watch::close : null;
+    return answer;
   }
 
   /** Returns a size that C gave, or throws for a status. */
@@ -96,19 +82,28 @@ abstract sealed class Allocator permits RawAllocator, OwnedAllocator {
     if (moved < 0) {
       moved = findRoom(address, had, size, Need.MUST);
     }
+    if (tracer != null) {
+      tracer.grown(address, moved);
+    }
     if (moved == address) {
       return address;
     }
     Bytes.copy(Bytes.ALL, address, Bytes.ALL, moved, keep);
-    if (tracer != null) {
-      tracer.moved(address, moved);
-    }
     free(address); // last, since nothing may throw once the old block is gone
     return moved;
   }
 
   final long allocateSlowly(long size, long alignment, int flags) {
     return allocateSlowly(size, alignment, flags, Need.MUST);
+  }
+
+  /** Returns 0 where {@link #allocateSlowly} would report exhaustion. */
+  final long allocateIfRoom(long size, int flags) {
+    long address = allocateSlowly(size, 1, flags, Need.WISH);
+    if (address < 0 && !Admission.needsRoom(address)) {
+      throw refusals.ofRequest(address, size, 1);
+    }
+    return Math.max(0, address);
   }
 
   private long allocateSlowly(long size, long alignment, int moreFlags, Need need) {

@@ -2,9 +2,12 @@ package dev.tarn;
 
 import dev.tarn.internal.ffi.Bytes;
 import dev.tarn.internal.ffi.bindings.tarn_h;
+import dev.tarn.spi.LeakWatch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +38,7 @@ abstract sealed class HeapArena implements Arena {
   private long firstSize;
   private long @Nullable [] laterBlocks;
   private int laterCount;
+  private @Nullable List<LeakWatch> watches;
 
   private HeapArena(OwnedAllocator blocks, Arena lifetime) {
     this.blocks = blocks;
@@ -81,7 +85,7 @@ abstract sealed class HeapArena implements Arena {
     long end = slabEnd;
     if (size > end - address) {
       bytes = slabSize == 0 ? FIRST_SLAB : Math.min(4 * slabSize, MAX_SLAB);
-      address = keep(blocks.allocate(bytes), bytes); // aligned to its size, a power of two
+      address = keep(blocks.allocate(bytes), bytes, bytes); // aligned to its size, a power of two
       end = address + bytes;
     }
     long zeroed = Math.min(end - address, ahead);
@@ -101,15 +105,25 @@ abstract sealed class HeapArena implements Arena {
       throw blocks.exhausted(Math.max(size, padding));
     }
     long block = blocks.allocateZeroed(size + padding, padded ? 1 : alignment);
-    keep(block, alignment <= OwnedAllocator.USUAL_ALIGNMENT ? size : tarn_h.TARN_ANY_SIZE());
+    keep(block, alignment <= OwnedAllocator.USUAL_ALIGNMENT ? size : tarn_h.TARN_ANY_SIZE(), size);
     return block + (-block & (alignment - 1));
   }
 
-  private long keep(long block, long size) {
+  private long keep(long block, long sizeToFree, long size) {
+    note(block, sizeToFree);
+    LeakWatch watch = blocks.watch("Arena", block, size, 0, true);
+    if (watch != null) {
+      watches = watches != null ? watches : new ArrayList<>();
+      watches.add(watch);
+    }
+    return block;
+  }
+
+  private void note(long block, long size) {
     if (firstBlock == 0) {
       firstBlock = block;
       firstSize = size;
-      return block;
+      return;
     }
     if (laterBlocks == null) {
       laterBlocks = new long[8];
@@ -118,7 +132,6 @@ abstract sealed class HeapArena implements Arena {
     }
     laterBlocks[laterCount++] = block;
     laterBlocks[laterCount++] = size;
-    return block;
   }
 
   /**
@@ -126,6 +139,9 @@ abstract sealed class HeapArena implements Arena {
    * starts on what is still in the cache.
    */
   final void freeBlocks() {
+    for (int i = 0; watches != null && i < watches.size(); i++) {
+      watches.get(i).close();
+    }
     if (firstBlock != 0) {
       blocks.free(firstBlock, firstSize);
     }

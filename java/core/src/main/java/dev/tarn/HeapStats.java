@@ -10,23 +10,23 @@ import java.lang.foreign.MemorySegment;
  */
 public final class HeapStats {
   private final MemorySegment fields;
-  private final long limitBytes;
-  private final long failures;
-  private final long leaks;
+  private final Pressure pressure;
+  private final Incidents incidents;
   private final long liveNodes;
   private final CollectionStats collector;
 
+  /** What Java counts. */
+  record Incidents(long failures, long leaks, long pauses, long closings) {}
+
   HeapStats(
       NativeStats stats,
-      long limitBytes,
-      long failures,
-      long leaks,
+      Pressure pressure,
+      Incidents incidents,
       long liveNodes,
       CollectionStats collector) {
     fields = stats.fields();
-    this.limitBytes = limitBytes;
-    this.failures = failures;
-    this.leaks = leaks;
+    this.pressure = pressure;
+    this.incidents = incidents;
     this.liveNodes = liveNodes;
     this.collector = collector;
   }
@@ -78,7 +78,22 @@ public final class HeapStats {
 
   /** {@return what the committed bytes never pass} */
   public long limitBytes() {
-    return limitBytes;
+    return tarn_stats.limit(fields);
+  }
+
+  /** {@return how close the heap is to its limit} */
+  public Pressure pressure() {
+    return pressure;
+  }
+
+  /** {@return how often a guard has stopped reading from a connection} */
+  public long pauses() {
+    return incidents.pauses;
+  }
+
+  /** {@return the connections that a guard has closed} */
+  public long closings() {
+    return incidents.closings;
   }
 
   /** {@return all that has been given back to the OS so far} */
@@ -93,12 +108,12 @@ public final class HeapStats {
 
   /** {@return the requests refused with {@link HeapExhaustedError}} */
   public long failures() {
-    return failures;
+    return incidents.failures;
   }
 
   /** {@return the watched handles that were garbage-collected without being closed} */
   public long leaks() {
-    return leaks;
+    return incidents.leaks;
   }
 
   /** {@return the small blocks that went back to a chunk which another thread had last} */
@@ -139,11 +154,11 @@ public final class HeapStats {
         + ", metadataBytes="
         + metadataBytes()
         + ", limitBytes="
-        + limitBytes
+        + limitBytes()
         + ", failures="
-        + failures
+        + failures()
         + ", leaks="
-        + leaks
+        + leaks()
         + "]";
   }
 }

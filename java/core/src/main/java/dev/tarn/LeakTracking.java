@@ -6,8 +6,8 @@ public enum LeakTracking {
   OFF,
 
   /**
-   * The default: up to 400 handles a second are watched, and one that is garbage-collected without
-   * having been closed is logged with its allocation site.
+   * The default: up to about 2,000 handles a second are watched for {@link NativeHeap#profile()},
+   * and one that is garbage-collected without having been closed is logged.
    */
   SAMPLED,
 

@@ -7,12 +7,15 @@ import dev.tarn.internal.ffi.NativeStats;
 import dev.tarn.internal.policy.Admission;
 import dev.tarn.internal.policy.Clock;
 import dev.tarn.internal.policy.Growth;
-import dev.tarn.internal.sampling.BlockTracer;
-import dev.tarn.internal.sampling.LeakSampler;
-import dev.tarn.spi.LeakWatch;
+import dev.tarn.internal.sampling.Sampler;
+import dev.tarn.spi.Overload;
 import dev.tarn.spi.OwnedBlocks;
 import java.lang.foreign.Arena;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,50 +33,53 @@ import org.jspecify.annotations.Nullable;
 public final class NativeHeap implements AutoCloseable {
   // This class must have no initializer; see Startup.
   private static int unnamed;
-  private static volatile @Nullable NativeHeap shared;
 
   private final String name;
-  private final long limit;
   private final LeakTracking tracking;
   private final Clock clock;
   private final CHeap heap;
+  private final boolean joined;
   private final Growth growth;
   private final Admission admission;
   private final Refusals refusals;
   private final Upkeep upkeep;
+  private final PressureListeners pressure;
+  private final OverloadReports overload;
+  private final @Nullable Sampler sampler;
   private final RawAllocator raw;
   private final OwnedAllocator owned;
+  private final Exposure exposure;
+  private volatile @Nullable Waiters waiters;
 
   /** Orders the close with the first node. */
   private final Object lifecycle = new Object();
 
-  private NativeHeap(String name, long limit, LeakTracking tracking, Clock clock) {
+  /** With an id other than 0, it joins that native heap. */
+  @SuppressWarnings("NullAway") // nothing calls back before the end
+  private NativeHeap(String name, long limit, LeakTracking tracking, Clock clock, long joinedId) {
     this.name = name;
-    this.limit = limit;
     this.tracking = tracking;
     this.clock = clock;
     Log.get().debug("Opening heap '{}': limit {} bytes, leak tracking {}", name, limit, tracking);
-    heap = new CHeap(limit);
-    refusals = new Refusals(name, heap, limit);
+    joined = joinedId != 0;
+    heap = joined ? CHeap.join(joinedId) : CHeap.open(limit);
+    boolean full = tracking == LeakTracking.FULL;
+    refusals = new Refusals(this, heap, clock);
     long id = refusals.opened(heap.id());
-    growth = new Growth(name, heap, limit);
-    admission = new Admission(heap, limit, clock, growth);
-    upkeep = new Upkeep(heap, growth, clock);
-    BlockTracer tracer = tracking == LeakTracking.FULL ? new BlockTracer(id) : null;
-    Allocator.Zone zone = new Allocator.Zone(id, admission, refusals, upkeep.chore, tracer);
+    sampler = tracking == LeakTracking.OFF ? null : new Sampler(name, full, clock, this::offerFrom);
+    growth = new Growth(name, heap);
+    admission = new Admission(heap, clock, growth);
+    upkeep = new Upkeep(heap, growth, sampler, clock);
+    pressure = new PressureListeners(name, upkeep.barometer);
+    overload = new OverloadReports(name, clock);
+    Allocator.Zone zone = new Allocator.Zone(id, admission, refusals, upkeep, sampler);
     raw = new RawAllocator(zone);
     owned = new OwnedAllocator(zone);
-    if (tracking != LeakTracking.OFF) {
-      LeakSampler sampler = new LeakSampler(name, tracer != null, clock, this::setWatching);
-      raw.sampler = sampler;
-      owned.sampler = sampler;
-      upkeep.sampler = sampler;
-    }
+    exposure = Exposure.open(this, clock);
   }
 
-  private void setWatching(boolean armed) {
-    raw.watching = armed;
-    owned.watching = armed;
+  private void offerFrom(long size) {
+    owned.offerFrom = size;
   }
 
   private static synchronized String nextName() {
@@ -81,26 +87,31 @@ public final class NativeHeap implements AutoCloseable {
     return "heap-" + unnamed;
   }
 
-  /**
-   * {@return the process-wide heap} It is made on first use from the system properties {@code
-   * tarn.limit} and {@code tarn.leakTracking}. Closing it does nothing.
-   */
-  public static NativeHeap shared() {
-    NativeHeap heap = shared;
-    return heap != null ? heap : makeShared();
+  long nativeId() {
+    return heap.id();
   }
 
-  private static synchronized NativeHeap makeShared() {
-    NativeHeap heap = shared;
-    if (heap == null) {
-      Builder builder = builder().name("shared");
-      Settings.ifSet("tarn.limit", builder::limit);
-      Settings.ifSet(
-          "tarn.leakTracking", mode -> builder.leakTracking(Settings.parseLeakTracking(mode)));
-      heap = builder.build();
-      shared = heap;
-    }
-    return heap;
+  /**
+   * {@return the process-wide heap} It is made on first use from {@link #sharedBuilder}. Closing it
+   * does nothing.
+   */
+  public static NativeHeap shared() {
+    return SharedHeap.get();
+  }
+
+  /**
+   * {@return the settings in the system properties {@code tarn.limit}, {@code tarn.leakTracking}
+   * and {@code tarn.exitOnExhaustion}} It loads no native code.
+   *
+   * @throws IllegalArgumentException naming a property whose value is bad
+   */
+  public static Builder sharedBuilder() {
+    return Settings.fromSystemProperties(builder());
+  }
+
+  /** {@return the open heaps that this class loader's copy of Tarn has made} */
+  public static List<NativeHeap> all() {
+    return Exposure.all();
   }
 
   /** {@return the default settings of a new heap} */
@@ -150,10 +161,53 @@ public final class NativeHeap implements AutoCloseable {
    * @throws HeapExhaustedError if they do not fit under the limit
    */
   public Buffer allocate(long size, long alignment) {
-    long address = owned.allocateZeroed(size, alignment);
-    LeakWatch watch = owned.watch("Buffer");
-    boolean usual = watch != null || alignment <= OwnedAllocator.USUAL_ALIGNMENT;
-    return new Buffer(owned, address, size, usual ? watch : Buffer.UNSIZED);
+    return owned.zeroedBuffer(size, alignment);
+  }
+
+  /**
+   * {@return zeroed bytes, or null if they do not fit under the limit} That does not count as a
+   * failure.
+   *
+   * @param size how many
+   */
+  public @Nullable Buffer tryAllocate(long size) {
+    return owned.bufferIfRoom(size);
+  }
+
+  /**
+   * {@return zeroed bytes, once there is room} Callers that wait are served in the order that they
+   * came, but those that do not wait may pass them. A virtual thread gives up its carrier.
+   *
+   * @param size how many
+   * @param timeout the longest wait
+   * @throws HeapExhaustedError at the timeout, or at once for a size that can never fit
+   * @throws InterruptedException if the thread is interrupted while it waits
+   */
+  public Buffer allocate(long size, Duration timeout) throws InterruptedException {
+    return waiters().await(size, timeout);
+  }
+
+  /**
+   * {@return what {@link #allocate(long, Duration)} would return or throw} Cancelling it gives up
+   * the place in the line. If it had to wait, it completes on a new virtual thread.
+   *
+   * @param size how many bytes
+   * @param timeout the longest wait
+   */
+  public CompletableFuture<Buffer> allocateAsync(long size, Duration timeout) {
+    return waiters().enqueue(size, timeout);
+  }
+
+  private Waiters waiters() {
+    Waiters line = waiters;
+    if (line != null) {
+      return line;
+    }
+    synchronized (lifecycle) {
+      line = waiters != null ? waiters : new Waiters(owned, clock);
+      waiters = line;
+      return line;
+    }
   }
 
   /**
@@ -163,13 +217,7 @@ public final class NativeHeap implements AutoCloseable {
    * @throws HeapExhaustedError if they do not fit under the limit
    */
   public Buffer allocateUninitialized(long size) {
-    long address = owned.tryAllocate(size, true);
-    return address > 0 ? new Buffer(owned, address, size, null) : allocateSlowly(size);
-  }
-
-  private Buffer allocateSlowly(long size) {
-    long address = owned.allocate(size);
-    return new Buffer(owned, address, size, owned.watch("Buffer"));
+    return owned.buffer(size);
   }
 
   /** {@return an arena like {@link Arena#ofConfined()}, with memory from this heap} */
@@ -216,6 +264,11 @@ public final class NativeHeap implements AutoCloseable {
   }
 
   private NodeSpace makeNodeSpace() {
+    if (joined) {
+      throw new IllegalStateException(
+          "The shared heap is the agent's, and only the agent's copy of Tarn can put nodes on it."
+              + " Build a heap of your own for them");
+    }
     Startup.requireNodes();
     synchronized (lifecycle) {
       requireOpen();
@@ -223,7 +276,7 @@ public final class NativeHeap implements AutoCloseable {
       if (space == null) {
         long zone = refusals.opened(heap.openPrivateZone());
         RawAllocator headers =
-            new RawAllocator(new Allocator.Zone(zone, admission, refusals, upkeep.chore, null));
+            new RawAllocator(new Allocator.Zone(zone, admission, refusals, upkeep, null));
         space = new NodeSpace(name, heap, raw, headers, clock);
         admission.setGarbage(space.collector);
         upkeep.nodes = space;
@@ -262,14 +315,71 @@ public final class NativeHeap implements AutoCloseable {
   public HeapStats stats() {
     NativeStats stats = heap.stats();
     NodeSpace space = upkeep.nodes;
-    LeakSampler sampler = upkeep.sampler;
     return new HeapStats(
         stats,
-        limit,
-        refusals.failures(),
-        sampler != null ? sampler.leaks() : 0,
+        pressure.level(stats),
+        new HeapStats.Incidents(
+            refusals.failures(),
+            sampler != null ? sampler.leaks() : 0,
+            overload.pauses.get(),
+            overload.closings.get()),
         space != null ? space.liveNodes(stats) : 0,
         new CollectionStats(space != null ? space.collector.totals() : Outcome.none()));
+  }
+
+  /** {@return who holds the memory} It has no holders under {@link LeakTracking#OFF}. */
+  public HeapProfile profile() {
+    return new HeapProfile(name, Instant.now(), stats().liveBytes(), Holders.of(sampler));
+  }
+
+  /** {@return how close the heap is to its limit now} */
+  public Pressure pressure() {
+    return pressure.level(heap.stats());
+  }
+
+  /**
+   * Has each change of {@link #pressure} announced, within milliseconds.
+   *
+   * @param listener it is called on a thread of this heap's, and holds up later calls while it runs
+   */
+  public void addPressureListener(Consumer<? super Pressure> listener) {
+    pressure.add(Objects.requireNonNull(listener, "listener"));
+  }
+
+  /**
+   * Undoes {@link #addPressureListener}.
+   *
+   * @param listener the same object
+   */
+  public void removePressureListener(Consumer<? super Pressure> listener) {
+    pressure.remove(listener);
+  }
+
+  /** {@return where an adapter reports the connections that it pauses and closes} */
+  public Overload overload() {
+    return overload;
+  }
+
+  /**
+   * Changes the limit. Memory that is free goes back to the OS as far as the new one needs it.
+   *
+   * @param bytes 1 MiB or more
+   * @throws IllegalStateException if what is live does not fit under it
+   */
+  public void setLimit(long bytes) {
+    requireOpen();
+    if (Settings.checkLimit(bytes) != heap.limit() && heap.setLimit(bytes) < 0) {
+      requireOpen();
+      throw new IllegalStateException(
+          "Heap '"
+              + name
+              + "' cannot take a limit of "
+              + bytes
+              + " bytes: it needs "
+              + heap.stats().committedBytes()
+              + " for what is live");
+    }
+    upkeep.wake();
   }
 
   /** {@return a picture of every chunk, taken while other threads go on allocating} */
@@ -291,7 +401,7 @@ public final class NativeHeap implements AutoCloseable {
     refusals.addListener(Objects.requireNonNull(listener, "listener"));
   }
 
-  /** {@return how much is live, and under {@link LeakTracking#FULL} where it was allocated} */
+  /** {@return how much is live, and who holds it; under {@link LeakTracking#FULL}, every site} */
   public String describeLiveBlocks() {
     HeapStats stats = stats();
     return "Heap '"
@@ -302,10 +412,11 @@ public final class NativeHeap implements AutoCloseable {
         + stats.liveBytes()
         + " bytes"
         + (stats.liveNodes() > 0 ? " and " + stats.liveNodes() + " live node(s)" : "")
-        + (raw.tracer != null
-            ? raw.tracer.describe()
-            : ". To see where they were allocated, build it with LeakTracking.FULL"
-                + " (-Dtarn.leakTracking=full for the shared heap)");
+        + (sampler != null && sampler.takesAll()
+            ? Holders.describeAll(sampler)
+            : ". LeakTracking.FULL (-Dtarn.leakTracking=full for the shared heap) names the site of"
+                + " every one. "
+                + profile().describe(5));
   }
 
   /**
@@ -343,7 +454,7 @@ public final class NativeHeap implements AutoCloseable {
    */
   @Override
   public void close() {
-    if (equals(shared)) {
+    if (SharedHeap.is(this)) {
       return;
     }
     synchronized (lifecycle) {
@@ -352,6 +463,7 @@ public final class NativeHeap implements AutoCloseable {
       upkeep.closed = true;
     }
     try {
+      exposure.close();
       collectNodes();
       if (!upkeep.endIfEmpty()) {
         growth.giveBack(false);
@@ -380,6 +492,7 @@ public final class NativeHeap implements AutoCloseable {
     private @Nullable String name;
     private @Nullable Long limit;
     private @Nullable LeakTracking leakTracking;
+    private @Nullable Boolean exitOnExhaustion;
     private @Nullable Clock clock;
 
     private Builder() {}
@@ -403,11 +516,7 @@ public final class NativeHeap implements AutoCloseable {
      * @return this builder
      */
     public Builder limit(long bytes) {
-      if (bytes < Settings.MIN_LIMIT) {
-        throw new IllegalArgumentException(
-            "A limit of " + bytes + " bytes is below the least that works, 1 MiB (1m)");
-      }
-      limit = bytes;
+      limit = Settings.checkLimit(bytes);
       return this;
     }
 
@@ -432,6 +541,18 @@ public final class NativeHeap implements AutoCloseable {
       return this;
     }
 
+    /**
+     * Has the JVM end at once, with status 3, where the heap would throw {@link
+     * HeapExhaustedError}. {@code -XX:+ExitOnOutOfMemoryError} does not see that error.
+     *
+     * @param exit by default false
+     * @return this builder
+     */
+    public Builder exitOnExhaustion(boolean exit) {
+      exitOnExhaustion = exit;
+      return this;
+    }
+
     /** For tests in simulated time. */
     Builder clock(Clock clock) {
       this.clock = clock;
@@ -445,11 +566,46 @@ public final class NativeHeap implements AutoCloseable {
      */
     public NativeHeap build() {
       Startup.require();
-      return new NativeHeap(
-          name != null ? name : nextName(),
-          limit != null ? limit : Settings.defaultLimit(),
-          leakTracking != null ? leakTracking : LeakTracking.SAMPLED,
-          clock != null ? clock : Clock.system());
+      return build(0);
+    }
+
+    NativeHeap build(long joinedId) {
+      NativeHeap built =
+          new NativeHeap(
+              name != null ? name : nextName(),
+              limit != null ? limit : Settings.defaultLimit(),
+              leakTracking != null ? leakTracking : LeakTracking.SAMPLED,
+              clock != null ? clock : Clock.system(),
+              joinedId);
+      built.refusals.exits = exitOnExhaustion != null && exitOnExhaustion;
+      return built;
+    }
+
+    /**
+     * {@return the {@linkplain NativeHeap#shared shared heap}, with these settings but its own
+     * name} If it exists already, those that were set here are applied to it.
+     *
+     * @throws IllegalStateException if it exists and cannot take one of them
+     */
+    public NativeHeap buildShared() {
+      return SharedHeap.make(this);
+    }
+
+    void applyTo(NativeHeap existing) {
+      if (leakTracking != null && leakTracking != existing.tracking) {
+        throw new IllegalStateException(
+            "tarn.leakTracking cannot become "
+                + leakTracking
+                + ": the shared heap is already in use with "
+                + existing.tracking
+                + ". Set it as a system property, on the command line");
+      }
+      if (limit != null) {
+        existing.setLimit(limit);
+      }
+      if (exitOnExhaustion != null) {
+        existing.refusals.exits = exitOnExhaustion;
+      }
     }
   }
 }

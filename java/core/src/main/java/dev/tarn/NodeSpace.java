@@ -32,7 +32,7 @@ final class NodeSpace implements Chore.Work, Collector.Heap {
   NodeSpace(String heapName, CHeap heap, RawAllocator payloads, RawAllocator headers, Clock clock) {
     this.heapName = heapName;
     this.heap = heap;
-    polls = new Chore(clock.newCollectorSchedule(), Duration.ofMillis(POLL_MILLIS), this);
+    polls = new Chore(clock.newSchedule("tarn-collector"), Duration.ofMillis(POLL_MILLIS), this);
     counts = new Counts(new RawBlocks(payloads), new RawBlocks(headers), polls::wake);
     edges = new Edges(counts);
     collector = new Collector(heapName, counts, this, clock, polls::wake);

@@ -11,8 +11,59 @@ final class OwnedAllocator extends Allocator implements OwnedBlocks {
   /** Every block has this alignment, so asking for no more leaves its size as it is. */
   static final long USUAL_ALIGNMENT = 16;
 
+  /** C declines to zero more than twice this before it has drawn a pick. */
+  private static final long MAX_QUICKLY_ZEROED = 16 << 10;
+
+  /** The ticket of a request that C was not asked about; no status has this value. */
+  private static final long OFFER = Long.MIN_VALUE;
+
+  /**
+   * Every block of this size or more is offered to the sampler, and of the others those that C
+   * picks. Benign race: the ticket says which it was.
+   */
+  long offerFrom;
+
   OwnedAllocator(Zone zone) {
     super(zone, tarn_h.TARN_OWNED());
+    offerFrom = sampler != null ? 0 : Long.MAX_VALUE;
+  }
+
+  Buffer buffer(long size) {
+    long address = tryAllocate(size);
+    return address > 0 ? new Buffer(this, address, size, null) : bufferSlowly(size, address);
+  }
+
+  private Buffer bufferSlowly(long size, long ticket) {
+    long address = allocate(size);
+    return new Buffer(this, address, size, watch("Buffer", address, size, ticket, true));
+  }
+
+  Buffer zeroedBuffer(long size, long alignment) {
+    long address =
+        size >= Math.min(offerFrom, MAX_QUICKLY_ZEROED) || alignment > USUAL_ALIGNMENT
+            ? OFFER
+            : CriticalCalls.tryAllocateOwnedZeroed(fastZone, size, alignment);
+    return address > 0
+        ? new Buffer(this, address, size, null)
+        : zeroedBufferSlowly(size, alignment, address);
+  }
+
+  private Buffer zeroedBufferSlowly(long size, long alignment, long ticket) {
+    long address =
+        ticket == OFFER
+            ? allocateZeroed(size, alignment)
+            : allocateSlowly(size, alignment, tarn_h.TARN_ZEROED());
+    LeakWatch watch = watch("Buffer", address, size, ticket, true);
+    boolean usual = watch != null || alignment <= USUAL_ALIGNMENT;
+    return new Buffer(this, address, size, usual ? watch : Buffer.UNSIZED);
+  }
+
+  @Nullable Buffer bufferIfRoom(long size) {
+    long address = CriticalCalls.tryAllocateOwnedZeroed(fastZone, size, 1);
+    address = address > 0 ? address : allocateIfRoom(size, tarn_h.TARN_ZEROED());
+    return address == 0
+        ? null
+        : new Buffer(this, address, size, watch("Buffer", address, size, 0, true));
   }
 
   @Override
@@ -33,8 +84,14 @@ final class OwnedAllocator extends Allocator implements OwnedBlocks {
   }
 
   @Override
-  public long tryAllocate(long size, boolean watchable) {
-    return allocateUnlessWatching(size, watchable);
+  public long allocateIfRoom(long size) {
+    long address = allocateQuickly(size);
+    return address > 0 ? address : allocateIfRoom(size, 0);
+  }
+
+  @Override
+  public long tryAllocate(long size) {
+    return size >= offerFrom ? OFFER : polled(allocateQuickly(size));
   }
 
   @Override
@@ -78,8 +135,27 @@ final class OwnedAllocator extends Allocator implements OwnedBlocks {
   }
 
   @Override
-  public @Nullable LeakWatch watch(String kind) {
-    return offer(kind);
+  public @Nullable LeakWatch watch(
+      String kind, long address, long size, long ticket, boolean reportsLeaks) {
+    // Whatever else C declined it had not picked, and so has had its chance.
+    if (sampler == null || ticket == tarn_h.TARN_RETRY()) {
+      return null;
+    }
+    double weight = sampler.offer(size, ticket == tarn_h.TARN_PICKED());
+    return weight > 0 ? new Watch(sampler, kind, blockSize(address), weight, reportsLeaks) : null;
+  }
+
+  @Override
+  public @Nullable LeakWatch rewatch(
+      @Nullable LeakWatch old, String kind, long address, long size, boolean reportsLeaks) {
+    if (sampler != null && sampler.takesAll() && old instanceof Watch kept) {
+      kept.sample.resized(blockSize(address));
+      return old;
+    }
+    if (old != null) {
+      old.close();
+    }
+    return watch(kind, address, size, 0, reportsLeaks);
   }
 
   /** For a request that is too large to put to the C heap. */

@@ -39,7 +39,7 @@ public final class RawAllocator extends Allocator implements BlockAllocator {
 
   @Override
   public long tryAllocate(long size, boolean watchable) {
-    return allocateUnlessWatching(size, watchable);
+    return polled(watchable && sampler != null ? -1 : allocateQuickly(size));
   }
 
   @Override
@@ -62,6 +62,19 @@ public final class RawAllocator extends Allocator implements BlockAllocator {
 
   @Override
   public @Nullable LeakWatch watch(String kind) {
-    return offer(kind);
+    // With no size it counts for nothing in the profile.
+    return sampler != null && sampler.offer(0, false) > 0
+        ? new Watch(sampler, kind, 0, 0, true)
+        : null;
+  }
+
+  @Override
+  public @Nullable LeakWatch watch(String kind, long address) {
+    if (sampler == null || tracer != null) {
+      return watch(kind); // the tracer has its bytes
+    }
+    long size = blockSize(address);
+    double weight = sampler.offer(size, false);
+    return weight > 0 ? new Watch(sampler, kind, size, weight, true) : null;
   }
 }

@@ -5,6 +5,10 @@ import dev.tarn.internal.events.Log;
 import dev.tarn.internal.ffi.CHeap;
 import dev.tarn.internal.ffi.NativeStats;
 import dev.tarn.internal.ffi.bindings.tarn_h;
+import dev.tarn.internal.policy.Chore;
+import dev.tarn.internal.policy.Clock;
+import dev.tarn.internal.policy.RateLimit;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -13,20 +17,49 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one heap's native statuses into exceptions, and counts and announces its exhaustion. */
-final class Refusals {
+final class Refusals implements Chore.Work {
   /** Bound while a listener runs, so that its own failed allocation does not call it again. */
   private static final ScopedValue<Boolean> IN_LISTENER = ScopedValue.newInstance();
 
+  private static final Duration BETWEEN_REPORTS = Duration.ofMinutes(1);
+  private static final int HOLDERS_REPORTED = 3;
+
+  /** As with {@code -XX:+ExitOnOutOfMemoryError}. */
+  private static final int EXIT_STATUS = 3;
+
+  volatile boolean exits;
+
+  private final NativeHeap owner;
   private final String name;
   private final CHeap heap;
-  private final long limit;
   private final AtomicLong failures = new AtomicLong();
   private final List<Consumer<? super HeapExhaustedError>> listeners = new CopyOnWriteArrayList<>();
+  private final RateLimit reports;
 
-  Refusals(String name, CHeap heap, long limit) {
-    this.name = name;
+  /** A profile takes milliseconds, and a refusal must not. */
+  private final Chore reporting;
+
+  Refusals(NativeHeap owner, CHeap heap, Clock clock) {
+    this.owner = owner;
+    name = owner.name();
     this.heap = heap;
-    this.limit = limit;
+    reports = new RateLimit(clock, BETWEEN_REPORTS);
+    reporting = new Chore(clock.newSchedule("tarn-report"), Duration.ZERO, this);
+  }
+
+  long limit() {
+    return heap.limit();
+  }
+
+  @Override
+  public boolean run() {
+    Log.get()
+        .warn(
+            "Heap '{}' is exhausted, and has refused {} request(s) so far. {}",
+            Log.printable(name),
+            failures(),
+            owner.profile().describe(HOLDERS_REPORTED));
+    return false;
   }
 
   long failures() {
@@ -109,16 +142,33 @@ final class Refusals {
                 + ", committed "
                 + stats.committedBytes()
                 + ", limit "
-                + limit
+                + limit()
                 + (status == tarn_h.TARN_MAP_FAILED()
                     ? ". The OS refused to map more address space; check ulimit -v,"
                         + " vm.max_map_count and vm.overcommit_memory"
                     : ". Release buffers or raise the limit (-Dtarn.limit for the shared heap)"));
-    Events.limitFailure(name, size, stats.liveBytes(), limit);
+    Events.limitFailure(name, size, stats.liveBytes(), limit());
+    if (!exits && reports.pass() > 0) {
+      reporting.wake();
+    }
     if (!listeners.isEmpty() && !IN_LISTENER.isBound()) {
       ScopedValue.where(IN_LISTENER, true).run(() -> listeners.forEach(each -> tell(each, error)));
     }
+    if (exits) {
+      exit(error);
+    }
     return error;
+  }
+
+  /** A logger may buffer its lines, and no shutdown hook will run. */
+  @SuppressWarnings("SystemOut")
+  private void exit(HeapExhaustedError error) {
+    try {
+      System.err.println("Terminating, as tarn.exitOnExhaustion asks. " + error.getMessage());
+      System.err.println(owner.profile().describe(HOLDERS_REPORTED));
+    } finally {
+      Runtime.getRuntime().halt(EXIT_STATUS);
+    }
   }
 
   private void tell(Consumer<? super HeapExhaustedError> listener, HeapExhaustedError error) {

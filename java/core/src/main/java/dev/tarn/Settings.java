@@ -4,14 +4,13 @@ import dev.tarn.internal.ffi.bindings.tarn_h;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Locale;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Settings as people type them. */
 final class Settings {
   /** Room for a heap's first metadata and a block of any small class. */
-  static final long MIN_LIMIT = 1 << 20;
+  private static final long MIN_LIMIT = 1 << 20;
 
   // Compiled at each use, since this class must have no initializer; see Startup.
   private static final String SIZE = "(\\d+(?:_\\d+)*(?:\\.\\d+)?)\\h*(?:([kmgt])i?b?|b|bytes?)?";
@@ -19,18 +18,45 @@ final class Settings {
 
   private Settings() {}
 
-  /** Hands a system property, if it is set, to {@code setter}, and names it in any refusal. */
-  static void ifSet(String property, Consumer<String> setter) {
-    String value = System.getProperty(property);
-    if (value == null || value.isBlank()) {
-      return;
+  static NativeHeap.Builder fromSystemProperties(NativeHeap.Builder builder) {
+    for (String property : System.getProperties().stringPropertyNames()) {
+      String value = System.getProperty(property, "");
+      if (property.regionMatches(true, 0, "tarn.", 0, 5)) {
+        try {
+          set(builder, property.toLowerCase(Locale.ROOT).replace("-", "").replace("_", ""), value);
+        } catch (IllegalArgumentException e) {
+          throw new IllegalArgumentException(
+              "-D%s=%s: %s".formatted(property, value, e.getMessage()), e);
+        }
+      }
     }
-    try {
-      setter.accept(value);
-    } catch (IllegalArgumentException e) {
+    return builder;
+  }
+
+  private static void set(NativeHeap.Builder builder, String name, String value) {
+    if (name.equals("tarn.exitonexhaustion")) {
+      builder.exitOnExhaustion(parseSwitch(value));
+    } else if (name.equals("tarn.limit") && !value.isBlank()) {
+      builder.limit(value);
+    } else if (name.equals("tarn.leaktracking") && !value.isBlank()) {
+      builder.leakTracking(parseLeakTracking(value));
+    }
+  }
+
+  static long checkLimit(long bytes) {
+    if (bytes < MIN_LIMIT) {
       throw new IllegalArgumentException(
-          "-D%s=%s: %s".formatted(property, value, e.getMessage()), e);
+          "A limit of " + bytes + " bytes is below the least that works, 1 MiB (1m)");
     }
+    return bytes;
+  }
+
+  private static boolean parseSwitch(String text) {
+    return switch (clean(text)) {
+      case "", "true", "on", "yes", "1" -> true;
+      case "false", "off", "no", "0" -> false;
+      default -> throw new IllegalArgumentException("'%s' is not true or false".formatted(text));
+    };
   }
 
   /** Units are powers of 1,024, as in the JVM's own flags. */

@@ -16,8 +16,9 @@ import dev.tarn.internal.ffi.bindings.tarn_extent;
 import dev.tarn.internal.ffi.bindings.tarn_h;
 import dev.tarn.internal.ffi.bindings.tarn_stats;
 import dev.tarn.internal.policy.Ageing;
+import dev.tarn.internal.policy.Barometer;
 import dev.tarn.internal.policy.Clock;
-import dev.tarn.internal.sampling.LeakSampler;
+import dev.tarn.internal.sampling.Frames;
 import dev.tarn.spi.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -100,9 +101,10 @@ final class Startup implements Runnable {
         initialize(tarn_h.class.getDeclaredClasses()); // one for each function, which it links
         initialize(
             tarn_stats.class, tarn_extent.class, CriticalCalls.class, Bytes.class, Memory.class);
-        initialize(
-            Buffer.class, LeakTracking.class, Refusals.class, Ageing.class, LeakSampler.class);
-        initialize(Allocator.Need.class, Views.class);
+        initialize(Buffer.class, LeakTracking.class, Refusals.class, Ageing.class, Frames.class);
+        initialize(Allocator.Need.class, Views.class, Barometer.class, PressureListeners.class);
+        initialize(OverloadReports.class, Waiters.class, Exposure.class);
+        initialize(HeapProfile.class, Holders.class);
         rehearse();
         Clock.system();
         Events.areRecorded();

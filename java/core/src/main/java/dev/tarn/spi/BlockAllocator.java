@@ -79,4 +79,13 @@ public interface BlockAllocator {
    * @return nearly always null; otherwise keep it in the handle alone, and close it with the handle
    */
   @Nullable LeakWatch watch(String kind);
+
+  /**
+   * Offers a new handle to the heap's profile, and to its leak tracking.
+   *
+   * @param kind what both call the handle's type
+   * @param address of its block
+   * @return as {@link #watch(String)} does
+   */
+  @Nullable LeakWatch watch(String kind, long address);
 }

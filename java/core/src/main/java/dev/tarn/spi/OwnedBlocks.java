@@ -20,14 +20,22 @@ public interface OwnedBlocks {
   long allocate(long size);
 
   /**
+   * {@return the address of uninitialized bytes, or 0 if they do not fit under the limit} That does
+   * not count as a failure.
+   *
+   * @param size how many
+   */
+  long allocateIfRoom(long size);
+
+  /**
    * The usual case of {@link #allocate(long)}, for an adapter that gives all other cases one
    * out-of-line method. It takes no lock and never waits for memory.
    *
    * @param size how many bytes
-   * @param watchable whether the caller offers its handles to {@link #watch}
-   * @return an address that needs no such offer, or a negative number: call both methods instead
+   * @return an address, or a negative <em>ticket</em>: then allocate, and offer the handle to
+   *     {@link #watch}
    */
-  long tryAllocate(long size, boolean watchable);
+  long tryAllocate(long size);
 
   /**
    * Frees a block that was never passed to {@link #grow} or {@link #shrink}. It works on a closed
@@ -83,10 +91,28 @@ public interface OwnedBlocks {
   long affordable(long size, long wish);
 
   /**
-   * Offers a new handle to the heap's leak tracking.
+   * Offers a new handle to the heap's profile and leak tracking.
    *
-   * @param kind what leak reports call the handle's type
+   * @param kind what both call the handle's type
+   * @param address of its block
+   * @param size what was asked for
+   * @param ticket from {@link #tryAllocate}, or 0 if the adapter offers every handle
+   * @param reportsLeaks false to leave it out of leak reports
    * @return nearly always null; otherwise keep it in the handle alone, and close it with the handle
    */
-  @Nullable LeakWatch watch(String kind);
+  @Nullable LeakWatch watch(
+      String kind, long address, long size, long ticket, boolean reportsLeaks);
+
+  /**
+   * Offers a handle anew after its block has changed in size, since its chance goes by that.
+   *
+   * @param old its watch, which this may close
+   * @param kind as for {@link #watch}
+   * @param address of its block
+   * @param size the bytes that it needs now
+   * @param reportsLeaks as for {@link #watch}
+   * @return its watch from now on
+   */
+  @Nullable LeakWatch rewatch(
+      @Nullable LeakWatch old, String kind, long address, long size, boolean reportsLeaks);
 }

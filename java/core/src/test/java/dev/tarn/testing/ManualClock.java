@@ -63,7 +63,12 @@ public final class ManualClock implements Clock {
   }
 
   @Override
-  public Schedule newCollectorSchedule() {
+  public Schedule newSchedule(String threadName) {
     return schedule;
+  }
+
+  @Override
+  public void handOff(Runnable work) {
+    work.run();
   }
 }

@@ -328,9 +328,4 @@ abstract sealed class BulkByteBuf extends PrimitiveByteBuf permits TarnByteBuf, 
   public final ByteBuf touch() {
     return this;
   }
-
-  @Override
-  public final ByteBuf touch(Object hint) {
-    return this;
-  }
 }

@@ -5,15 +5,56 @@ import dev.tarn.spi.OwnedBlocks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a buffer came from. All of an allocator's unwatched buffers share one, so a buffer spends a
- * single field on this.
+ * Where a buffer came from, and who follows it. Nearly all of an allocator's buffers share one, so
+ * a buffer spends a single field on this.
  */
-record Origin(TarnByteBufAllocator allocator, OwnedBlocks blocks, @Nullable LeakWatch watch) {
-  /** Ends the watch, and returns where to free the block. */
-  OwnedBlocks released() {
+record Origin(OwnedBlocks blocks, Owner owner, @Nullable LeakWatch watch) {
+  static final String KIND = "ByteBuf";
+
+  /** Apart from the rest, which keeps an origin at 24 bytes. Full tracking has one per buffer. */
+  record Owner(TarnByteBufAllocator allocator, @Nullable Payer payer) {}
+
+  TarnByteBufAllocator allocator() {
+    return owner.allocator;
+  }
+
+  Origin chargedTo(Payer payer, int capacity) {
+    Origin charged = new Origin(blocks, new Owner(owner.allocator, payer), watch);
+    payer.charge(capacity);
+    return charged;
+  }
+
+  void charge(long bytes) {
+    if (owner.payer != null) {
+      owner.payer.charge(bytes);
+    }
+  }
+
+  /** For a buffer whose block has changed. */
+  Origin rewatched(long address, int size) {
+    LeakWatch next =
+        blocks.rewatch(watch, KIND, address, size, TarnByteBufAllocator.reportsLeaks());
+    return next == null && watch == null ? this : new Origin(blocks, owner, next);
+  }
+
+  void retained() {
+    if (watch != null) {
+      watch.retained();
+    }
+  }
+
+  void touched(@Nullable Object hint) {
+    if (watch != null) {
+      Trail.note(watch, hint);
+    }
+  }
+
+  /** Ends the watch and the charge, and returns where to free the block. */
+  OwnedBlocks released(int capacity) {
     if (watch != null) {
       watch.close();
     }
+    charge(-capacity);
     return blocks;
   }
 }

@@ -29,7 +29,8 @@ final class TarnByteBuf extends BulkByteBuf {
       ConstantBootstraps.fieldVarHandle(
           MethodHandles.lookup(), "state", VarHandle.class, TarnByteBuf.class, int.class);
 
-  private final Origin origin;
+  /** It changes under the monitor, or before the buffer is passed on. */
+  private Origin origin;
 
   /** RELEASED for good, or {@code (count - 1) << 1 | RESIZED}, so a new buffer needs no store. */
   private volatile int state;
@@ -45,6 +46,21 @@ final class TarnByteBuf extends BulkByteBuf {
     this.origin = origin;
     this.address = address;
     this.capacity = capacity;
+    // As for final fields: a buffer that is published by a race still shows its own block.
+    VarHandle.storeStoreFence();
+  }
+
+  /** Charges a buffer that only the caller has, unless it is not Tarn's or has a payer. */
+  static void chargeTo(ByteBuf any, Payer payer) {
+    ByteBuf root = any;
+    while (!(root instanceof TarnByteBuf) && root != null) {
+      root = root.unwrap();
+    }
+    if (root instanceof TarnByteBuf ours
+        && ours.origin.owner().payer() == null
+        && ours.address > 0) {
+      ours.origin = ours.origin.chargedTo(payer, ours.capacity);
+    }
   }
 
   /** Runs the class's initializers now. The first buffer may be made deep in a call stack. */
@@ -72,6 +88,7 @@ final class TarnByteBuf extends BulkByteBuf {
   @Override
   public ByteBuf retain(int increment) {
     checkPositive(increment, "increment");
+    origin.retained();
     while (true) {
       int seen = state;
       if (seen == RELEASED || countOf(seen) > Integer.MAX_VALUE - increment) {
@@ -119,11 +136,11 @@ final class TarnByteBuf extends BulkByteBuf {
   }
 
   private void freeAsAllocated() {
-    origin.released().free(takeAddress(), capacity);
+    origin.released(capacity).free(takeAddress(), capacity);
   }
 
   private synchronized void freeResized() {
-    origin.released().free(takeAddress());
+    origin.released(capacity).free(takeAddress());
   }
 
   private long takeAddress() {
@@ -156,21 +173,34 @@ final class TarnByteBuf extends BulkByteBuf {
           "newCapacity: " + newCapacity + " (expected: 0-" + maxCapacity() + ")");
     }
     if (newCapacity >= capacity) {
-      growBlock(newCapacity, newCapacity);
-      capacity = newCapacity;
+      if (newCapacity > origin.blocks().blockSize(address)) {
+        growBlock(newCapacity, newCapacity);
+      }
+      internalView = null;
+      setCapacity(newCapacity);
       return this;
     }
     trimIndicesToCapacity(newCapacity);
-    capacity = newCapacity;
-    if (newCapacity <= origin.blocks().blockSize(address) / 2) {
+    setCapacity(newCapacity);
+    long room = origin.blocks().blockSize(address);
+    if (newCapacity <= room / 2) {
       origin.blocks().shrink(address, newCapacity);
+      if (origin.blocks().blockSize(address) < room) {
+        origin = origin.rewatched(address, newCapacity);
+      }
     }
     return this;
+  }
+
+  private void setCapacity(int newCapacity) {
+    origin.charge(newCapacity - capacity);
+    capacity = newCapacity;
   }
 
   private void growBlock(int size, int wish) {
     address = origin.blocks().grow(address, size, wish, capacity);
     internalView = null;
+    origin = origin.rewatched(address, wish);
   }
 
   @Override
@@ -206,7 +236,7 @@ final class TarnByteBuf extends BulkByteBuf {
       room = origin.blocks().blockSize(address);
     }
     internalView = null;
-    capacity = Math.max(capacity, (int) Math.min(room, wish));
+    setCapacity(Math.max(capacity, (int) Math.min(room, wish)));
   }
 
   @Override
@@ -220,7 +250,14 @@ final class TarnByteBuf extends BulkByteBuf {
   @Override
   public ByteBuf slice(int index, int length) {
     range(index, length);
+    origin.retained();
     return new TarnSlice(this, index, length);
+  }
+
+  @Override
+  public ByteBuf touch(@Nullable Object hint) {
+    origin.touched(hint);
+    return this;
   }
 
   @Override
@@ -239,7 +276,7 @@ final class TarnByteBuf extends BulkByteBuf {
 
   @Override
   public ByteBufAllocator alloc() {
-    return origin.allocator();
+    return origin.allocator().face();
   }
 
   @Override

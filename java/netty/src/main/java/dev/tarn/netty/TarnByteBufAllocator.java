@@ -1,13 +1,13 @@
 package dev.tarn.netty;
 
 import dev.tarn.HeapStats;
-import dev.tarn.LeakTracking;
 import dev.tarn.NativeHeap;
 import dev.tarn.spi.LeakWatch;
 import dev.tarn.spi.Memory;
 import dev.tarn.spi.OwnedBlocks;
 import io.netty.buffer.AbstractByteBufAllocator;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufAllocatorMetric;
 import io.netty.buffer.ByteBufAllocatorMetricProvider;
 import io.netty.buffer.CompositeByteBuf;
@@ -23,15 +23,12 @@ import org.jspecify.annotations.Nullable;
  * bootstrap.childOption(ChannelOption.ALLOCATOR, TarnByteBufAllocator.DEFAULT);
  * }
  *
- * <p>Heap buffers are Java arrays. At Netty's {@code simple} leak detection level, the default, the
- * heap's own sampler picks the direct buffers that Netty's detector tracks. At any higher level,
- * with a detector of your own or under {@link LeakTracking#FULL}, Netty's is offered every buffer.
+ * <p>Heap buffers are Java arrays. At Netty's {@code simple} leak detection level, the default, a
+ * heap that makes over 750,000 buffers a second offers only some to Netty's detector. At any higher
+ * level, or with a detector of your own, it offers all.
  */
 public final class TarnByteBufAllocator extends AbstractByteBufAllocator
     implements ByteBufAllocatorMetricProvider {
-
-  /** Netty's detector takes one offer in 128, so it declines this many once in 10^14 times. */
-  private static final int MAX_OFFERS = 4096;
 
   /** Netty reads these settings once, as its buffer classes are initialized, and so does this. */
   private static final boolean CUSTOM_DETECTOR =
@@ -45,7 +42,16 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
 
   private final NativeHeap heap;
   private final OwnedBlocks blocks;
+  private final ByteBufAllocator face;
   private final Origin unwatched;
+
+  /** The same, from the first buffer on. Benign race: a stale read sends a buffer the slow way. */
+  private @Nullable Origin usual;
+
+  /** Benign race: a guard sets it before it needs it, on each event loop. */
+  private @Nullable Overseer overseer;
+
+  private volatile boolean hasServed;
   private final Tally heapBytes = new Tally();
   private final ByteBufAllocatorMetric metric = new Metric();
 
@@ -60,10 +66,17 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
    * @param heap it stays the caller's to close
    */
   public TarnByteBufAllocator(NativeHeap heap) {
+    this(heap, null);
+  }
+
+  @SuppressWarnings("NullAway") // the origin only keeps this
+  private TarnByteBufAllocator(NativeHeap heap, @Nullable ByteBufAllocator face) {
     super(true);
     this.heap = heap;
+    this.face = face != null ? face : this;
+    hasServed = face == null;
     blocks = heap.owned();
-    unwatched = new Origin(this, blocks, null);
+    unwatched = new Origin(blocks, new Origin.Owner(this, null), null);
     TarnByteBuf.initialize();
     ArrayCache.initialize();
     Utf8.initialize();
@@ -74,37 +87,74 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
     return heap;
   }
 
+  /**
+   * {@return an allocator on the shared heap that works for one of Netty's} This is for the agent.
+   * Its figures are 0 until its first buffer.
+   *
+   * @param face what its direct buffers' {@code alloc()} returns
+   */
+  public static TarnByteBufAllocator behind(ByteBufAllocator face) {
+    return new TarnByteBufAllocator(NativeHeap.shared(), face);
+  }
+
+  ByteBufAllocator face() {
+    return face;
+  }
+
+  void oversee(Overseer guard) {
+    overseer = guard;
+  }
+
+  static boolean reportsLeaks() {
+    return ResourceLeakDetector.getLevel() != Level.DISABLED;
+  }
+
+  private static boolean nettySeesEveryBuffer() {
+    Level level = ResourceLeakDetector.getLevel();
+    return CUSTOM_DETECTOR || (level != Level.SIMPLE && level != Level.DISABLED);
+  }
+
   @Override
   protected ByteBuf newDirectBuffer(int initialCapacity, int maxCapacity) {
-    Level level = ResourceLeakDetector.getLevel();
-    if (!CUSTOM_DETECTOR && (level == Level.SIMPLE || level == Level.DISABLED)) {
-      long address = blocks.tryAllocate(initialCapacity, level == Level.SIMPLE);
-      if (address > 0) {
-        return new TarnByteBuf(unwatched, address, initialCapacity, maxCapacity);
+    Origin origin = usual;
+    long address =
+        origin == null || nettySeesEveryBuffer() ? 0 : blocks.tryAllocate(initialCapacity);
+    return origin != null && address > 0
+        ? new TarnByteBuf(charged(origin, initialCapacity), address, initialCapacity, maxCapacity)
+        : newBufferSlowly(address, initialCapacity, maxCapacity);
+  }
+
+  private Origin charged(Origin origin, int capacity) {
+    Overseer guard = overseer;
+    Payer payer = guard != null ? guard.payer(capacity) : null;
+    return payer != null ? origin.chargedTo(payer, capacity) : origin;
+  }
+
+  /** Netty's detector is offered each of these, so that its log and its listener hear of leaks. */
+  private ByteBuf newBufferSlowly(long ticket, int initialCapacity, int maxCapacity) {
+    if (usual == null) {
+      hasServed = true;
+      usual = unwatched;
+    }
+    long address = allocate(initialCapacity);
+    LeakWatch watch = blocks.watch(Origin.KIND, address, initialCapacity, ticket, reportsLeaks());
+    Origin origin = watch == null ? unwatched : new Origin(blocks, unwatched.owner(), watch);
+    return toLeakAwareBuffer(
+        new TarnByteBuf(charged(origin, initialCapacity), address, initialCapacity, maxCapacity));
+  }
+
+  private long allocate(int size) {
+    Overseer guard = overseer;
+    for (int attempt = 0; guard != null; attempt++) {
+      long address = blocks.allocateIfRoom(size);
+      if (address != 0) {
+        return address;
+      }
+      if (!guard.makeRoom(size, attempt)) {
+        break;
       }
     }
-    return newBufferSlowly(level, initialCapacity, maxCapacity);
-  }
-
-  private ByteBuf newBufferSlowly(Level level, int initialCapacity, int maxCapacity) {
-    long address = blocks.allocate(initialCapacity);
-    LeakWatch watch = level != Level.DISABLED ? blocks.watch("ByteBuf") : null;
-    Origin origin = watch == null ? unwatched : new Origin(this, blocks, watch);
-    ByteBuf buffer = new TarnByteBuf(origin, address, initialCapacity, maxCapacity);
-    if (CUSTOM_DETECTOR || level != Level.SIMPLE || heap.leakTracking() == LeakTracking.FULL) {
-      return toLeakAwareBuffer(buffer);
-    }
-    return watch != null ? tracked(buffer) : buffer;
-  }
-
-  /** Netty's leak listener and log then see it. Its detector has no public way but to be asked. */
-  @SuppressWarnings("ReferenceEquality") // the same object is one that was declined
-  private static ByteBuf tracked(ByteBuf buffer) {
-    ByteBuf answer = buffer;
-    for (int i = 0; i < MAX_OFFERS && answer == buffer; i++) {
-      answer = toLeakAwareBuffer(buffer);
-    }
-    return answer;
+    return blocks.allocate(size);
   }
 
   @Override
@@ -168,7 +218,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
 
   /** {@return the bytes that the heap's live blocks take} */
   public long pinnedDirectMemory() {
-    return heap.stats().liveBytes();
+    return hasServed ? heap.stats().liveBytes() : 0;
   }
 
   /** {@return the bytes that this allocator's live heap buffers take} */
@@ -203,7 +253,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
     @Override
     public long usedDirectMemory() {
       HeapStats stats = heap.stats();
-      return stats.committedBytes() - stats.metadataBytes();
+      return hasServed ? stats.committedBytes() - stats.metadataBytes() : 0;
     }
 
     @Override

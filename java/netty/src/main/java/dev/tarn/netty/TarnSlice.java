@@ -3,6 +3,7 @@ package dev.tarn.netty;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A fixed range of a buffer, which shares its reference count and follows it when it moves. It
@@ -59,6 +60,12 @@ final class TarnSlice extends BulkByteBuf {
   @Override
   public ByteBufAllocator alloc() {
     return parent.alloc();
+  }
+
+  @Override
+  public ByteBuf touch(@Nullable Object hint) {
+    parent.touch(hint);
+    return this;
   }
 
   @Override

@@ -44,6 +44,13 @@ public final class Events {
     }
   }
 
+  /** With no reason it is a pause, and with one a closing. */
+  public static void connection(String heap, String name, long bytes, @Nullable String reason) {
+    if (areRecorded()) {
+      Recorder.connection(heap, name, bytes, reason);
+    }
+  }
+
   public static void leak(String heap, long handles, String site) {
     if (areRecorded()) {
       Recorder.leak(heap, handles, site);

@@ -10,4 +10,9 @@ public final class Log {
   public static Logger get() {
     return LoggerFactory.getLogger("dev.tarn.NativeHeap");
   }
+
+  /** Users' text, with nothing in it that would start a line or steer a terminal. */
+  public static String printable(String text) {
+    return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
+  }
 }

@@ -7,6 +7,7 @@ import jdk.jfr.FlightRecorder;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
+import org.jspecify.annotations.Nullable;
 
 /** The event classes. Nothing loads them on a runtime without the {@code jdk.jfr} module. */
 final class Recorder {
@@ -17,7 +18,9 @@ final class Recorder {
   static boolean isReady() {
     if (!registered && FlightRecorder.isInitialized()) {
       for (Event each :
-          new Event[] {new Trim(), new Collection(), new LimitFailure(), new Leak()}) {
+          new Event[] {
+            new Trim(), new Collection(), new LimitFailure(), new Leak(), new Paused(), new Closed()
+          }) {
         FlightRecorder.register(each.getClass());
       }
       registered = true;
@@ -50,6 +53,16 @@ final class Recorder {
     Leak event = new Leak();
     event.handles = handles;
     event.site = site;
+    event.commitFor(heap);
+  }
+
+  static void connection(String heap, String name, long bytes, @Nullable String reason) {
+    ConnectionEvent event = reason == null ? new Paused() : new Closed();
+    event.connection = name;
+    event.held = bytes;
+    if (reason != null && event instanceof Closed closed) {
+      closed.reason = reason;
+    }
     event.commitFor(heap);
   }
 
@@ -119,6 +132,27 @@ final class Recorder {
     @Label("Limit")
     @DataAmount
     long limit;
+  }
+
+  @StackTrace(false)
+  abstract static class ConnectionEvent extends HeapEvent {
+    @Label("Connection")
+    String connection = "";
+
+    @Label("Held")
+    @DataAmount
+    long held;
+  }
+
+  @Name("dev.tarn.ConnectionPaused")
+  @Label("Connection Paused")
+  static final class Paused extends ConnectionEvent {}
+
+  @Name("dev.tarn.ConnectionClosed")
+  @Label("Connection Closed")
+  static final class Closed extends ConnectionEvent {
+    @Label("Reason")
+    String reason = "";
   }
 
   @Name("dev.tarn.Leak")

@@ -17,9 +17,35 @@ public final class CHeap {
 
   private volatile NativeStats ended = NativeStats.none();
 
+  /** As of the last {@link #stats}. */
+  private volatile long limit;
+
+  private CHeap(long id, long limit) {
+    this.id = id;
+    this.limit = limit;
+  }
+
   /** Opens one, unless {@link #id} is then a status. It closes when its class loader has gone. */
-  public CHeap(long limit) {
-    id = tarn_h.tarn_close_at_unload(tarn_h.tarn_heap_open(limit));
+  public static CHeap open(long limit) {
+    return new CHeap(tarn_h.tarn_close_at_unload(tarn_h.tarn_heap_open(limit)), limit);
+  }
+
+  /** A heap that a copy of Tarn with the same native library has opened for good. */
+  public static CHeap join(long id) {
+    CHeap heap = new CHeap(id, 0);
+    heap.stats();
+    return heap;
+  }
+
+  public long limit() {
+    return limit;
+  }
+
+  /** Returns a status. */
+  public long setLimit(long bytes) {
+    long status = tarn_h.tarn_heap_set_limit(id, bytes);
+    stats();
+    return status;
   }
 
   public long id() {
@@ -46,7 +72,13 @@ public final class CHeap {
   public NativeStats stats() {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment stats = tarn_stats.allocate(arena);
-      return tarn_h.tarn_heap_stats(id, stats) < 0 ? ended : new NativeStats(stats, false);
+      if (tarn_h.tarn_heap_stats(id, stats) < 0) {
+        return ended;
+      }
+      if (tarn_stats.limit(stats) != limit) {
+        limit = tarn_stats.limit(stats);
+      }
+      return new NativeStats(stats, false);
     }
   }
 

@@ -8,12 +8,20 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Loads the native code out of the jar. native/link/link.c says why there are two libraries. */
 public final class NativeLibrary {
   private static final String DIRECTORY_PROPERTY = "tarn.native.dir";
 
+  private static volatile @Nullable String soname;
+
   private NativeLibrary() {}
+
+  /** Once loaded. Copies of Tarn that answer alike share one allocator, and its ids. */
+  public static String version() {
+    return String.valueOf(soname);
+  }
 
   /**
    * Call it once, before the bindings are first used.
@@ -62,9 +70,10 @@ public final class NativeLibrary {
   }
 
   private static void loadCopies(String platform, Path parent) throws IOException {
-    String soname = new String(resource(platform, "soname"), ISO_8859_1);
+    String name = new String(resource(platform, "soname"), ISO_8859_1);
+    soname = name;
     Path directory = Files.createTempDirectory(parent, "tarn").toAbsolutePath(); // owner only
-    Path allocator = directory.resolve(soname);
+    Path allocator = directory.resolve(name);
     Path link = directory.resolve("liblink.so");
     try {
       Files.write(allocator, resource(platform, "libtarn.so"));

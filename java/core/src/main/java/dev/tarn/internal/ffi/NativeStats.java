@@ -36,6 +36,10 @@ public final class NativeStats {
     return tarn_stats.committed_bytes(fields);
   }
 
+  public long limit() {
+    return tarn_stats.limit(fields);
+  }
+
   /** Of both zones, as is {@link #liveBlocks}. */
   public long liveBytes() {
     return tarn_stats.live_bytes(fields) + tarn_stats.private_bytes(fields);

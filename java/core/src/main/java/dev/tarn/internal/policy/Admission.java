@@ -41,19 +41,17 @@ public final class Admission {
   private static final long TRIFLE_BYTES = 16 << 10;
 
   /** The last request that did not fit after everything was reclaimed. */
-  private record Refusal(Request request, long floorFrees, long trustedUntil) {}
+  private record Refusal(Request request, long limit, long floorFrees, long trustedUntil) {}
 
   private final CHeap heap;
-  private final long limit;
   private final Clock clock;
   private final Growth growth;
 
   private volatile @Nullable Garbage garbage;
   private volatile @Nullable Refusal refusal;
 
-  public Admission(CHeap heap, long limit, Clock clock, Growth growth) {
+  public Admission(CHeap heap, Clock clock, Growth growth) {
     this.heap = heap;
-    this.limit = limit;
     this.clock = clock;
     this.growth = growth;
   }
@@ -72,10 +70,10 @@ public final class Admission {
    * keeps growth geometric almost up to the limit.
    */
   public long affordable(long size, long wish) {
-    if (wish <= TRIFLE_BYTES || wish <= (limit - growth.ceiling()) / 2) {
+    if (wish <= TRIFLE_BYTES || wish <= (heap.limit() - growth.ceiling()) / 2) {
       return wish;
     }
-    long room = limit - heap.stats().liveBytes() - size;
+    long room = heap.limit() - heap.stats().liveBytes() - size;
     return size + Math.clamp(room / 4, 0, Math.max(0, wish - size));
   }
 
@@ -90,7 +88,7 @@ public final class Admission {
     boolean again =
         result < 0
             && needsRoom(result)
-            && request.growth <= limit
+            && request.growth <= heap.limit()
             && nodes != null
             && nodes.collectIfAny();
     return again ? admitUncollected(request) : result;
@@ -102,7 +100,7 @@ public final class Admission {
 
   private synchronized long makeRoom(Request request) {
     long result = request.attempt(0, growth.ceiling()); // the thread before us may have made room
-    if (result < 0 && needsRoom(result) && growth.ceiling() < limit) {
+    if (result < 0 && needsRoom(result) && growth.ceiling() < heap.limit()) {
       result = growth.raiseCeilingFor(request);
     }
     if (result >= 0 || !needsRoom(result)) {
@@ -113,14 +111,18 @@ public final class Admission {
 
   private long reclaimFor(Request request) {
     long start = clock.nanos();
-    long result = request.attempt(tarn_h.TARN_RECLAIM(), Math.max(0, limit - SPARE_BYTES));
+    long result = request.attempt(tarn_h.TARN_RECLAIM(), Math.max(0, heap.limit() - SPARE_BYTES));
     if (result < 0 && result == tarn_h.TARN_OVER_CEILING()) {
       long end = clock.nanos();
       NativeStats stats = heap.stats();
       request.judgedBy = stats;
       long floorFrees = tarn_stats.floor_frees(stats.fields());
       refusal =
-          new Refusal(request, floorFrees, end + MIN_TRUST_NANOS + TRUST_PER_NANO * (end - start));
+          new Refusal(
+              request,
+              stats.limit(),
+              floorFrees,
+              end + MIN_TRUST_NANOS + TRUST_PER_NANO * (end - start));
     }
     return result;
   }
@@ -135,12 +137,13 @@ public final class Admission {
     NativeStats stats = heap.stats();
     request.judgedBy = stats;
     MemorySegment now = stats.fields();
-    if (request.growth > limit - tarn_stats.least_live_bytes(now)) {
+    if (request.growth > heap.limit() - tarn_stats.least_live_bytes(now)) {
       return true;
     }
     Refusal last = refusal;
     long floorFrees = tarn_stats.floor_frees(now);
     if (last == null
+        || last.limit != stats.limit()
         || (tarn_stats.all_frees(now) != floorFrees && clock.nanos() - last.trustedUntil >= 0)) {
       return false;
     }
@@ -150,7 +153,7 @@ public final class Admission {
             + Math.max(0, tarn_stats.floor_live_blocks(now) - stats.liveBlocks()) * perBlock;
     // A small block may find some of its pages committed for its neighbours.
     long need = request.growth - (request.growth > tarn_h.TARN_MAX_SMALL_SIZE() ? 0 : perBlock);
-    return need > limit - tarn_stats.floor_bytes(now) + credit
+    return need > heap.limit() - tarn_stats.floor_bytes(now) + credit
         || (credit == 0 && floorFrees == last.floorFrees && request.isSameAs(last.request));
   }
 }

@@ -26,8 +26,8 @@ public final class Chore {
   long due;
   @Nullable Chore next;
 
-  /** Only the schedule's runner uses it. */
-  boolean unfinished;
+  /** What its last round returned. */
+  volatile boolean unfinished;
 
   public Chore(Schedule schedule, Duration period, Work work) {
     this.schedule = schedule;
@@ -47,6 +47,11 @@ public final class Chore {
         // Nothing was promised.
       }
     }
+  }
+
+  /** Whether a round is to come, or under way. */
+  public boolean isAwake() {
+    return work != null && (promised || unfinished);
   }
 
   /** Ends it for good, and lets go of its heap. */

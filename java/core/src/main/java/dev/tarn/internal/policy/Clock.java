@@ -13,6 +13,9 @@ public interface Clock {
   /** The schedule that all heaps share, for chores that are short. */
   Schedule control();
 
-  /** A schedule for one heap's collections, which may take long. */
-  Schedule newCollectorSchedule();
+  /** A schedule with a thread of its own, for one heap's work that may take long. */
+  Schedule newSchedule(String threadName);
+
+  /** Runs an application's code where it holds up none of Tarn's. */
+  void handOff(Runnable work);
 }

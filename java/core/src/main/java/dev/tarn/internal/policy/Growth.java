@@ -20,7 +20,6 @@ public final class Growth {
 
   private final String name;
   private final CHeap heap;
-  private final long limit;
   private final int cores = Runtime.getRuntime().availableProcessors();
 
   // Benign race: a trim lowers these without Admission's monitor, and they only pace.
@@ -32,10 +31,9 @@ public final class Growth {
   private long threadsBeforeGathering;
   private boolean gathered;
 
-  public Growth(String name, CHeap heap, long limit) {
+  public Growth(String name, CHeap heap) {
     this.name = name;
     this.heap = heap;
-    this.limit = limit;
   }
 
   long ceiling() {
@@ -66,8 +64,8 @@ public final class Growth {
     gathered = false;
     threadsBeforeGathering = 0;
     allocatedAtLastStep = allocated;
-    ceiling = Math.min(limit, stats.committedBytes() - purged + size + step);
-    return request.attempt(0, limit);
+    ceiling = Math.min(heap.limit(), stats.committedBytes() - purged + size + step);
+    return request.attempt(0, heap.limit());
   }
 
   /**

@@ -80,7 +80,7 @@ public abstract class Schedule {
     Chore before = null;
     for (Chore each = first, next; each != null; each = next) {
       next = each.next;
-      if (each.work != null && (each.unfinished || each.promised)) {
+      if (each.isAwake()) {
         soonest = Math.min(soonest, Math.max(0, each.due - now));
         before = each;
         continue;

@@ -6,20 +6,22 @@ import java.util.concurrent.TimeUnit;
 
 /** A schedule in real time. Its daemon thread exists only while a chore is awake. */
 final class ThreadSchedule extends Schedule implements Runnable {
-  /** Each waking walks all chores, so those that are due close together share one. */
-  private static final long MIN_WAIT_MILLIS = 10;
+  /** Each waking walks all heaps' chores, so those that are due close together share one. */
+  private static final long MIN_CONTROL_WAIT_MILLIS = 10;
 
   /** A thread that the OS refuses is not asked for again at once, since the JVM logs each try. */
   private static final long RETRY_NANOS = 1_000_000_000;
 
   private final String name;
+  private final long minWaitMillis;
   private boolean running;
 
   /** If running, when the thread looks next. Otherwise, when it may be started. */
   private long nextLook = System.nanoTime();
 
-  private ThreadSchedule(String name) {
+  private ThreadSchedule(String name, long minWaitMillis) {
     this.name = name;
+    this.minWaitMillis = minWaitMillis;
   }
 
   @Override
@@ -70,7 +72,7 @@ final class ThreadSchedule extends Schedule implements Runnable {
       return false;
     }
     nextLook = nanos() + nanos;
-    wait(Math.max(MIN_WAIT_MILLIS, TimeUnit.NANOSECONDS.toMillis(nanos) + 1));
+    wait(Math.max(minWaitMillis, TimeUnit.NANOSECONDS.toMillis(nanos) + 1));
     return true;
   }
 
@@ -78,7 +80,7 @@ final class ThreadSchedule extends Schedule implements Runnable {
   static final class SystemClock implements Clock {
     static final Clock INSTANCE = new SystemClock();
 
-    private final Schedule control = new ThreadSchedule("tarn-control");
+    private final Schedule control = new ThreadSchedule("tarn-control", MIN_CONTROL_WAIT_MILLIS);
 
     @Override
     public long nanos() {
@@ -91,8 +93,13 @@ final class ThreadSchedule extends Schedule implements Runnable {
     }
 
     @Override
-    public Schedule newCollectorSchedule() {
-      return new ThreadSchedule("tarn-collector");
+    public Schedule newSchedule(String threadName) {
+      return new ThreadSchedule(threadName, 1);
+    }
+
+    @Override
+    public void handOff(Runnable work) {
+      Thread.ofVirtual().name("tarn-waiter").start(work);
     }
   }
 }

@@ -1,59 +1,40 @@
 package dev.tarn.internal.sampling;
 
-import static java.util.Comparator.comparingLong;
-import static java.util.stream.Collectors.joining;
-
 import dev.tarn.internal.ffi.bindings.tarn_h;
-import java.util.HashMap;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The allocation site of every live block of one heap, for full leak tracking. */
+/** Under full tracking, the sample of each raw block, which has no handle to keep it. */
 public final class BlockTracer {
   private final long zone;
-  private final Map<Long, AllocationSite> sites = new ConcurrentHashMap<>();
+  private final Sampler sampler;
+  private final Map<Long, Sample> samples = new ConcurrentHashMap<>();
 
-  public BlockTracer(long zone) {
+  public BlockTracer(long zone, Sampler sampler) {
     this.zone = zone;
+    this.sampler = sampler;
   }
 
   public void allocated(long address) {
-    sites.put(address, new AllocationSite());
+    samples.put(
+        address, sampler.add(null, "raw block", tarn_h.tarn_block_size(zone, address), 1, false));
   }
 
-  /** A block that grows keeps the site where it was first allocated. */
-  public void moved(long from, long to) {
-    sites.computeIfPresent(to, (_, here) -> sites.getOrDefault(from, here));
+  /** A block that grows keeps the site where it was first allocated. It may not have moved. */
+  public void grown(long from, long to) {
+    Sample first = samples.remove(from);
+    if (first != null) {
+      freeing(to);
+      first.resized(tarn_h.tarn_block_size(zone, to));
+      samples.put(to, first);
+    }
   }
 
   /** Comes before the free, after which another thread may get the same address. */
   public void freeing(long address) {
-    sites.remove(address);
-  }
-
-  /** The live blocks, grouped by site, most bytes first. */
-  public String describe() {
-    Map<String, LongSummaryStatistics> groups = new HashMap<>();
-    sites.forEach(
-        (address, site) -> {
-          long size =
-              Math.max(
-                  tarn_h.tarn_block_size(zone, address), tarn_h.tarn_owned_size(zone, address));
-          if (size > 0) {
-            groups.computeIfAbsent(site.frames(), _ -> new LongSummaryStatistics()).accept(size);
-          }
-        });
-    return groups.entrySet().stream()
-        .sorted(comparingLong(group -> -group.getValue().getSum()))
-        .map(
-            group ->
-                "\n"
-                    + group.getValue().getCount()
-                    + " block(s) of "
-                    + group.getValue().getSum()
-                    + " bytes in all, allocated"
-                    + group.getKey())
-        .collect(joining());
+    Sample sample = samples.remove(address);
+    if (sample != null) {
+      sample.close();
+    }
   }
 }

@@ -32,6 +32,15 @@ public class tarn_h extends tarn_h$shared {
     public static int TARN_MAX_HEAPS() {
         return TARN_MAX_HEAPS;
     }
+    private static final int TARN_PICK_ODDS = (int)512L;
+    /**
+     * {@snippet lang=c :
+     * #define TARN_PICK_ODDS 512
+     * }
+     */
+    public static int TARN_PICK_ODDS() {
+        return TARN_PICK_ODDS;
+    }
     private static final int TARN_OK = (int)0L;
     /**
      * {@snippet lang=c :
@@ -148,6 +157,15 @@ public class tarn_h extends tarn_h$shared {
      */
     public static int TARN_TOO_MANY_HEAPS() {
         return TARN_TOO_MANY_HEAPS;
+    }
+    private static final int TARN_PICKED = (int)-13L;
+    /**
+     * {@snippet lang=c :
+     * enum tarn_status.TARN_PICKED = -13
+     * }
+     */
+    public static int TARN_PICKED() {
+        return TARN_PICKED;
     }
     private static final int TARN_ZEROED = (int)1L;
     /**
@@ -317,6 +335,67 @@ public class tarn_h extends tarn_h$shared {
                 traceDowncall("tarn_heap_open_private", id);
             }
             return (long)mh$.invokeExact(id);
+        } catch (Error | RuntimeException ex) {
+           throw ex;
+        } catch (Throwable ex$) {
+           throw new AssertionError("should not reach here", ex$);
+        }
+    }
+
+    private static class tarn_heap_set_limit {
+        public static final FunctionDescriptor DESC = FunctionDescriptor.of(
+            tarn_h.C_LONG,
+            tarn_h.C_LONG,
+            tarn_h.C_LONG
+        );
+
+        public static final MemorySegment ADDR = SYMBOL_LOOKUP.findOrThrow("tarn_heap_set_limit");
+
+        public static final MethodHandle HANDLE = Linker.nativeLinker().downcallHandle(ADDR, DESC);
+    }
+
+    /**
+     * Function descriptor for:
+     * {@snippet lang=c :
+     * int64_t tarn_heap_set_limit(int64_t id, int64_t limit)
+     * }
+     */
+    public static FunctionDescriptor tarn_heap_set_limit$descriptor() {
+        return tarn_heap_set_limit.DESC;
+    }
+
+    /**
+     * Downcall method handle for:
+     * {@snippet lang=c :
+     * int64_t tarn_heap_set_limit(int64_t id, int64_t limit)
+     * }
+     */
+    public static MethodHandle tarn_heap_set_limit$handle() {
+        return tarn_heap_set_limit.HANDLE;
+    }
+
+    /**
+     * Address for:
+     * {@snippet lang=c :
+     * int64_t tarn_heap_set_limit(int64_t id, int64_t limit)
+     * }
+     */
+    public static MemorySegment tarn_heap_set_limit$address() {
+        return tarn_heap_set_limit.ADDR;
+    }
+
+    /**
+     * {@snippet lang=c :
+     * int64_t tarn_heap_set_limit(int64_t id, int64_t limit)
+     * }
+     */
+    public static long tarn_heap_set_limit(long id, long limit) {
+        var mh$ = tarn_heap_set_limit.HANDLE;
+        try {
+            if (TRACE_DOWNCALLS) {
+                traceDowncall("tarn_heap_set_limit", id, limit);
+            }
+            return (long)mh$.invokeExact(id, limit);
         } catch (Error | RuntimeException ex) {
            throw ex;
         } catch (Throwable ex$) {

@@ -21,6 +21,7 @@ import static java.lang.foreign.MemoryLayout.PathElement.*;
  *     int64_t live_bytes;
  *     int64_t private_blocks;
  *     int64_t private_bytes;
+ *     int64_t limit;
  *     int64_t committed_bytes;
  *     int64_t metadata_bytes;
  *     int64_t returned_bytes;
@@ -55,6 +56,7 @@ public class tarn_stats {
         tarn_h.C_LONG.withName("live_bytes"),
         tarn_h.C_LONG.withName("private_blocks"),
         tarn_h.C_LONG.withName("private_bytes"),
+        tarn_h.C_LONG.withName("limit"),
         tarn_h.C_LONG.withName("committed_bytes"),
         tarn_h.C_LONG.withName("metadata_bytes"),
         tarn_h.C_LONG.withName("returned_bytes"),
@@ -344,6 +346,50 @@ public class tarn_stats {
      */
     public static void private_bytes(MemorySegment struct, long fieldValue) {
         struct.set(private_bytes$LAYOUT, private_bytes$OFFSET, fieldValue);
+    }
+
+    private static final OfLong limit$LAYOUT = (OfLong)$LAYOUT.select(groupElement("limit"));
+
+    /**
+     * Layout for field:
+     * {@snippet lang=c :
+     * int64_t limit
+     * }
+     */
+    public static final OfLong limit$layout() {
+        return limit$LAYOUT;
+    }
+
+    private static final long limit$OFFSET = $LAYOUT.byteOffset(groupElement("limit"));
+
+    /**
+     * Offset for field:
+     * {@snippet lang=c :
+     * int64_t limit
+     * }
+     */
+    public static final long limit$offset() {
+        return limit$OFFSET;
+    }
+
+    /**
+     * Getter for field:
+     * {@snippet lang=c :
+     * int64_t limit
+     * }
+     */
+    public static long limit(MemorySegment struct) {
+        return struct.get(limit$LAYOUT, limit$OFFSET);
+    }
+
+    /**
+     * Setter for field:
+     * {@snippet lang=c :
+     * int64_t limit
+     * }
+     */
+    public static void limit(MemorySegment struct, long fieldValue) {
+        struct.set(limit$LAYOUT, limit$OFFSET, fieldValue);
     }
 
     private static final OfLong committed_bytes$LAYOUT = (OfLong)$LAYOUT.select(groupElement("committed_bytes"));
