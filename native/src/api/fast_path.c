@@ -54,7 +54,9 @@ ALWAYS_INLINE int64_t allocate_inside_gate(thread_heap *local, uint64_t size,
 
 OUT_OF_LINE int64_t switch_and_allocate(uint64_t id, uint64_t size, enum block_kind kind) {
   thread_heap *local = thread_heap_switch(id);
-  return local != NULL ? allocate_inside_gate(local, size, kind) : TARN_RETRY;
+  if (local != NULL) return allocate_inside_gate(local, size, kind);
+  // A thread that seldom allocates finds its gate shut each time, and must be picked as often.
+  return this_thread.until_pick != 0 && --this_thread.until_pick == 0 ? pick(kind) : TARN_RETRY;
 }
 
 ALWAYS_INLINE int64_t try_allocate(int64_t id, int64_t size, enum block_kind kind) {
