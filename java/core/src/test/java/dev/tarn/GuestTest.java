@@ -195,7 +195,7 @@ class GuestTest {
           // A heap that stayed open would keep its slot, so the next would get a later one.
           assertThat(Proc.addressSpace() - addressSpace).isLessThan(512 * MIB);
           assertThat(NativeHeap.isAvailable()).isTrue();
-          assertThat(new dev.tarn.internal.ffi.CHeap(MIB).id() % 65_536).isLessThan(2 * 20);
+          assertThat(dev.tarn.internal.ffi.CHeap.open(MIB).id() % 65_536).isLessThan(2 * 20);
         },
         "-XX:SoftRefLRUPolicyMSPerMB=0",
         "-XX:TieredStopAtLevel=1");
