@@ -6,6 +6,8 @@ import org.jspecify.annotations.NullMarked;
 module dev.tarn.micrometer {
   requires transitive dev.tarn;
   requires transitive micrometer.core;
+  requires dev.tarn.setup;
+  requires static io.netty.buffer;
   requires static org.jspecify;
 
   exports dev.tarn.micrometer;

@@ -4,7 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 @SuppressWarnings("requires-automatic") // reactor-netty is one
 module dev.tarn.setup {
-  requires org.slf4j;
+  requires static io.netty.buffer;
   requires static io.netty.transport;
   requires static org.jspecify;
   requires static reactor.netty.core;

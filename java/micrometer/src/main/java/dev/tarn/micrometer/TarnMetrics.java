@@ -21,8 +21,9 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One heap's figures as meters, tagged {@code heap} with its name. A scrape takes no lock of the
- * heap's. Closing this removes the meters.
+ * One heap's figures as meters, tagged {@code heap} with its name. A second heap of that name in a
+ * registry is tagged {@code name#2}. A scrape takes no lock of the heap's. Closing this removes the
+ * meters.
  */
 public final class TarnMetrics implements MeterBinder, AutoCloseable {
   private final NativeHeap heap;
@@ -39,7 +40,8 @@ public final class TarnMetrics implements MeterBinder, AutoCloseable {
 
   @Override
   public void bindTo(MeterRegistry registry) {
-    Meters meters = new Meters(registry, Tags.of("heap", heap.name()));
+    String label = Labels.claim(registry, heap);
+    Meters meters = new Meters(registry, Tags.of("heap", label));
     meters.gauge("tarn.memory.live", BYTES, "Memory in live blocks", HeapStats::liveBytes);
     meters.gauge(
         "tarn.memory.cached", BYTES, "Free memory not yet returned", HeapStats::cachedBytes);
@@ -103,6 +105,7 @@ public final class TarnMetrics implements MeterBinder, AutoCloseable {
         null,
         "Bytes that live buffers hold",
         HeapStats::liveBytes);
+    removals.add(() -> Labels.release(registry, label));
   }
 
   @Override

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.Buffer;
 import dev.tarn.HeapExhaustedError;
+import dev.tarn.NativeHeap;
 import dev.tarn.Node;
 import dev.tarn.netty.TarnByteBufAllocator;
 import dev.tarn.testing.WithHeap;
@@ -14,6 +15,9 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.netty4.NettyAllocatorMetrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -70,6 +74,35 @@ class TarnMetricsTest extends WithHeap {
     assertThat(used.getBaseUnit()).isEqualTo(expected.getBaseUnit());
     assertThat(registry.get("netty.allocator.memory.pinned").meter().getId().getTags())
         .isEqualTo(expected.getTags());
+  }
+
+  @Test
+  void twoHeapsWithOneNameNeverShareMeters() {
+    new TarnMetrics(heap).bindTo(registry);
+    int count = registry.getMeters().size();
+    new TarnMetrics(heap).bindTo(registry);
+    assertThat(registry.getMeters()).hasSize(count);
+    for (long limit : new long[] {8 << 20, 16 << 20}) {
+      try (NativeHeap twin = NativeHeap.builder().name("test").limit(limit).build();
+          var metrics = new TarnMetrics(twin)) {
+        metrics.bindTo(registry);
+        assertThat(registry.getMeters()).hasSize(2 * count);
+        assertThat(registry.get("tarn.memory.limit").tag("heap", "test#2").gauge().value())
+            .isEqualTo((double) limit);
+      }
+      assertThat(registry.getMeters()).hasSize(count);
+    }
+  }
+
+  @Test
+  void nettysDefaultPoolsHaveAGauge() {
+    new NettyPoolMetrics().bindTo(registry);
+    for (var pool : List.of(ByteBufAllocator.DEFAULT, PooledByteBufAllocator.DEFAULT)) {
+      double before = value("tarn.memory.outside");
+      ByteBuf buffer = pool.directBuffer(100_000);
+      assertThat(value("tarn.memory.outside")).isGreaterThan(before + 100_000);
+      buffer.release();
+    }
   }
 
   @Test

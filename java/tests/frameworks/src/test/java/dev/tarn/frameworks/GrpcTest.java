@@ -1,12 +1,11 @@
 package dev.tarn.frameworks;
 
-import static dev.tarn.testing.Threads.await;
 import static dev.tarn.testing.Threads.inParallel;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tarn.netty.TarnByteBufAllocator;
-import dev.tarn.testing.WithHeap;
+import dev.tarn.NativeHeap;
+import dev.tarn.setup.Tarn;
 import io.grpc.CallOptions;
 import io.grpc.ManagedChannel;
 import io.grpc.MethodDescriptor;
@@ -27,7 +26,7 @@ import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class GrpcTest extends WithHeap {
+class GrpcTest {
   private static final class Bytes implements MethodDescriptor.Marshaller<byte[]> {
     @Override
     public InputStream stream(byte[] value) {
@@ -46,7 +45,10 @@ class GrpcTest extends WithHeap {
 
   @Test
   void messagesOfEverySizeAreEchoed() throws Exception {
-    var allocator = new TarnByteBufAllocator(heap);
+    OnlyTarn.serves(50_000_000, GrpcTest::echo);
+  }
+
+  private static void echo() throws Exception {
     var echo =
         MethodDescriptor.newBuilder(new Bytes(), new Bytes())
             .setType(MethodDescriptor.MethodType.UNARY)
@@ -64,11 +66,11 @@ class GrpcTest extends WithHeap {
             .build();
     NettyServerBuilder serverBuilder =
         NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-    serverBuilder.withChildOption(ChannelOption.ALLOCATOR, allocator);
+    serverBuilder.withChildOption(ChannelOption.ALLOCATOR, Tarn.allocator());
     Server server = serverBuilder.addService(service).build().start();
     NettyChannelBuilder channelBuilder =
         NettyChannelBuilder.forAddress(server.getListenSockets().getFirst());
-    channelBuilder.withOption(ChannelOption.ALLOCATOR, allocator);
+    channelBuilder.withOption(ChannelOption.ALLOCATOR, Tarn.allocator());
     ManagedChannel channel = channelBuilder.usePlaintext().build();
 
     inParallel(
@@ -89,7 +91,6 @@ class GrpcTest extends WithHeap {
             channel.shutdown().awaitTermination(10, SECONDS)
                 && server.shutdown().awaitTermination(10, SECONDS))
         .isTrue();
-    assertThat(heap.stats().allocations()).isGreaterThan(1600);
-    await().untilAsserted(heap::assertNoLiveBlocks);
+    assertThat(NativeHeap.shared().stats().allocations()).isGreaterThan(1600);
   }
 }

@@ -1,11 +1,8 @@
 package dev.tarn.frameworks;
 
-import static dev.tarn.testing.Threads.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tarn.netty.TarnByteBufAllocator;
-import dev.tarn.testing.WithHeap;
-import io.netty.channel.ChannelOption;
+import dev.tarn.setup.TarnReactor;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -19,19 +16,25 @@ import reactor.netty.http.HttpProtocol;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.server.HttpServer;
 
-class ReactorNettyTest extends WithHeap {
+class ReactorNettyTest {
   @ParameterizedTest
   @EnumSource(names = {"HTTP11", "H2C"})
-  void bodiesAreEchoed(HttpProtocol protocol) {
-    var allocator = new TarnByteBufAllocator(heap);
-    HttpServer server = HttpServer.create().childOption(ChannelOption.ALLOCATOR, allocator);
-    HttpClient client = HttpClient.create().option(ChannelOption.ALLOCATOR, allocator);
+  void bodiesAreEchoed(HttpProtocol protocol) throws Exception {
+    OnlyTarn.serves(3 * 100 * 300_000, () -> echo(protocol));
+  }
+
+  private static void echo(HttpProtocol protocol) {
+    HttpServer server = TarnReactor.server(HttpServer.create());
+    HttpClient client = TarnReactor.client(HttpClient.create());
 
     DisposableServer bound =
         server
             .host("127.0.0.1")
             .protocol(protocol)
-            .handle((request, response) -> response.send(request.receive().retain()))
+            .handle(
+                (request, response) ->
+                    response.send(
+                        request.receive().map(part -> response.alloc().buffer().writeBytes(part))))
             .bindNow();
     byte[] body = new byte[300_000];
     new Random(1).nextBytes(body);
@@ -44,7 +47,8 @@ class ReactorNettyTest extends WithHeap {
                         .remoteAddress(bound::address)
                         .post()
                         .uri("/")
-                        .send((_, out) -> out.sendByteArray(Mono.just(body)))
+                        .send(
+                            (_, out) -> out.send(Mono.just(out.alloc().buffer().writeBytes(body))))
                         .responseContent()
                         .aggregate()
                         .asByteArray(),
@@ -53,7 +57,5 @@ class ReactorNettyTest extends WithHeap {
             .block(Duration.ofMinutes(1));
     bound.disposeNow();
     assertThat(answers).hasSize(100).allMatch(answer -> Arrays.equals(answer, body));
-    assertThat(heap.stats().allocatedBytes()).isGreaterThan(2 * 100L * body.length);
-    await().untilAsserted(heap::assertNoLiveBlocks);
   }
 }
