@@ -149,7 +149,7 @@ final class OwnedAllocator extends Allocator implements OwnedBlocks {
   public @Nullable LeakWatch rewatch(
       @Nullable LeakWatch old, String kind, long address, long size, boolean reportsLeaks) {
     if (sampler != null && sampler.takesAll() && old instanceof Watch kept) {
-      kept.sample.resized(blockSize(address));
+      kept.resized(blockSize(address));
       return old;
     }
     if (old != null) {

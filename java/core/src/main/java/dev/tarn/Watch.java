@@ -4,30 +4,48 @@ import dev.tarn.internal.sampling.Sample;
 import dev.tarn.internal.sampling.Sampler;
 import dev.tarn.spi.LeakWatch;
 import java.lang.ref.Reference;
+import org.jspecify.annotations.Nullable;
 
 /** Stands for one sampled handle, which alone keeps it. */
-final class Watch implements LeakWatch {
-  final Sample sample;
+final class Watch implements LeakWatch, Sample.Referent {
+  /** Benign race: a sample that is off the list takes any call. */
+  private @Nullable Sample sample;
 
-  @SuppressWarnings("NullAway") // the sampler only refers to this, weakly
   Watch(Sampler sampler, String kind, long size, double weight, boolean reportsLeaks) {
     sample = sampler.add(this, kind, size, weight, reportsLeaks);
   }
 
   @Override
+  public void forget() {
+    sample = null;
+  }
+
+  void resized(long bytes) {
+    if (sample instanceof Sample own) {
+      own.resized(bytes);
+    }
+  }
+
+  @Override
   public void reached(String channel, String handler) {
-    sample.reached(channel, handler);
+    if (sample instanceof Sample own) {
+      own.reached(channel, handler);
+    }
   }
 
   @Override
   public void retained() {
-    sample.retained();
+    if (sample instanceof Sample own) {
+      own.retained();
+    }
   }
 
   @Override
   public void close() {
     try {
-      sample.close();
+      if (sample instanceof Sample own) {
+        own.close();
+      }
     } finally {
       Reference.reachabilityFence(this);
     }

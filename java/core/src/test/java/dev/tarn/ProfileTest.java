@@ -170,7 +170,9 @@ class ProfileTest extends WithSimulatedTime {
     Forked.run(
         () -> {
           assertThat(costOfTracking(LeakTracking.FULL, 100_000)).isLessThan(100_000 * 90);
-          assertThat(costOfTracking(LeakTracking.SAMPLED, 10_000_000)).isLessThan(4 * MIB);
+          // The samples, and 16 bytes in each of the 200,000 handles that had one.
+          assertThat(costOfTracking(LeakTracking.SAMPLED, 10_000_000))
+              .isLessThan(2 * MIB + 200_000 * 16);
         },
         "-Xms700m",
         "-Xmx700m",

@@ -1,7 +1,7 @@
 package dev.tarn.internal.sampling;
 
-import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -10,9 +10,15 @@ import org.jspecify.annotations.Nullable;
  * enqueued if the handle is dropped. Under full tracking every block has one, hence the small
  * fields. Races on them are benign: each holds the latest value of some thread.
  */
-public final class Sample extends PhantomReference<Object> {
+public final class Sample extends WeakReference<Sample.Referent> {
   /** So many retains of a sample are looked at, and after that one in as many. */
   private static final int LOOKS = 32;
+
+  /** What the handle keeps. */
+  public interface Referent {
+    /** Lets go of a sample that was thinned out, so that it costs nothing more. */
+    void forget();
+  }
 
   /** What has become of a block since its allocation. */
   static final class Trail {
@@ -40,8 +46,8 @@ public final class Sample extends PhantomReference<Object> {
   @Nullable Sample next;
 
   Sample(
-      @Nullable Object referent,
-      ReferenceQueue<Object> queue,
+      @Nullable Referent referent,
+      ReferenceQueue<Referent> queue,
       Site site,
       long size,
       double weight,

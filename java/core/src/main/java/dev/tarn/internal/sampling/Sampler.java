@@ -58,7 +58,11 @@ public final class Sampler {
 
   /** Without a referent, the sample is never taken for a leak. */
   public Sample add(
-      @Nullable Object referent, String kind, long size, double weight, boolean reportsLeaks) {
+      Sample.@Nullable Referent referent,
+      String kind,
+      long size,
+      double weight,
+      boolean reportsLeaks) {
     Site site = Site.here(samples, kind, reportsLeaks);
     Sample sample = new Sample(referent, samples.dropped, site, size, weight, seconds());
     samples.add(sample);

@@ -14,7 +14,7 @@ final class Samples {
   /** At most so many keep a captured call stack. */
   private static final int MAX_UNNAMED = 512;
 
-  final ReferenceQueue<Object> dropped = new ReferenceQueue<>();
+  final ReferenceQueue<Sample.Referent> dropped = new ReferenceQueue<>();
   private final int capacity;
 
   /** Under its own monitor. A site lasts as long as a sample has it. */
@@ -133,6 +133,10 @@ final class Samples {
         each.weight /= (float) Math.min(1, chance);
       } else {
         remove(each);
+        Sample.Referent referent = each.get();
+        if (referent != null) {
+          referent.forget();
+        }
       }
     }
   }
