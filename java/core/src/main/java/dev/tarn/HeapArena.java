@@ -65,7 +65,7 @@ abstract sealed class HeapArena implements Arena {
       if (size > MAX_SLICE || alignment > MAX_SLICE) {
         return segment(ownBlock(size, alignment), size);
       }
-      address = prepare(address, size, alignment);
+      address = prepare(address, size);
     }
     MemorySegment segment = segment(address, size);
     next = address + size;
@@ -77,7 +77,7 @@ abstract sealed class HeapArena implements Arena {
   }
 
   /** Returns zeroed room: at {@code wanted} if the slab has it, or else in a new slab. */
-  private long prepare(long wanted, long size, long alignment) {
+  private long prepare(long wanted, long size) {
     // An arena that asks twice is likely to go on, and one long clear beats many short ones.
     long ahead = slabSize == 0 ? size : Math.max(size, CLEAR_AHEAD);
     long address = wanted;

@@ -21,21 +21,24 @@ final class Watch implements LeakWatch, Sample.Referent {
   }
 
   void resized(long bytes) {
-    if (sample instanceof Sample own) {
+    Sample own = sample;
+    if (own != null) {
       own.resized(bytes);
     }
   }
 
   @Override
   public void reached(String channel, String handler) {
-    if (sample instanceof Sample own) {
+    Sample own = sample;
+    if (own != null) {
       own.reached(channel, handler);
     }
   }
 
   @Override
   public void retained() {
-    if (sample instanceof Sample own) {
+    Sample own = sample;
+    if (own != null) {
       own.retained();
     }
   }
@@ -43,7 +46,8 @@ final class Watch implements LeakWatch, Sample.Referent {
   @Override
   public void close() {
     try {
-      if (sample instanceof Sample own) {
+      Sample own = sample;
+      if (own != null) {
         own.close();
       }
     } finally {

@@ -10,7 +10,6 @@ import dev.tarn.testing.Forked;
 import dev.tarn.testing.ManualClock;
 import dev.tarn.testing.WithSimulatedTime;
 import java.lang.foreign.Arena;
-import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -160,7 +159,7 @@ class ProfileTest extends WithSimulatedTime {
       }
     }
     long cost = usedJavaHeap() - before - 40L * count;
-    Reference.reachabilityFence(buffers);
+    assertThat(buffers[count - 1].size()).isEqualTo(16); // and so all were reachable
     System.out.println(mode + " tracking of " + count + " buffers takes " + cost + " bytes");
     return cost;
   }

@@ -93,6 +93,7 @@ class WaitingTest extends WithSimulatedTime {
   }
 
   @Test
+  @SuppressWarnings("ThreadPriorityCheck") // it mixes the threads
   void virtualThreadsShareATightHeapWhileSomeCancel() throws Exception {
     try (NativeHeap real = NativeHeap.builder().limit("16m").build();
         var threads = Executors.newVirtualThreadPerTaskExecutor()) {

@@ -24,7 +24,7 @@ final class ArrayCache {
   private static final int MAX_OWN_LENGTH = 32 << 10;
 
   /** No class of Tarn's is in it, so a thread pins no class loader of Tarn's. */
-  private static final FastThreadLocal<byte[][]> OWN = new FastThreadLocal<>();
+  private static final FastThreadLocal<byte[] @Nullable []> OWN = new FastThreadLocal<>();
 
   private ArrayCache() {}
 
@@ -37,8 +37,9 @@ final class ArrayCache {
     if (!keeps(length) || length > most) {
       return new byte[least];
     }
-    byte[][] own = own(length);
-    if (own != null && own[rank(length)] instanceof byte[] kept) {
+    byte[] @Nullable [] own = own(length);
+    byte[] kept = own != null ? own[rank(length)] : null;
+    if (own != null && kept != null) {
       own[rank(length)] = null;
       return kept;
     }
@@ -57,7 +58,7 @@ final class ArrayCache {
     if (!keeps(array.length)) {
       return;
     }
-    byte[][] own = own(array.length);
+    byte[] @Nullable [] own = own(array.length);
     if (own != null && own[rank(array.length)] == null) {
       own[rank(array.length)] = array;
       return;
@@ -69,11 +70,11 @@ final class ArrayCache {
     SLOTS.setRelease(slot(array.length, probe), array);
   }
 
-  private static byte @Nullable [][] own(int length) {
+  private static byte @Nullable [] @Nullable [] own(int length) {
     if (length > MAX_OWN_LENGTH || !(Thread.currentThread() instanceof FastThreadLocalThread)) {
       return null;
     }
-    byte[][] own = OWN.getIfExists();
+    byte[] @Nullable [] own = OWN.getIfExists();
     if (own == null) {
       own = new byte[rank(MAX_OWN_LENGTH) + 1][];
       OWN.set(own);

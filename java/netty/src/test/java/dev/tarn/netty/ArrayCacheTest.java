@@ -37,6 +37,7 @@ class ArrayCacheTest {
   }
 
   @Test
+  @SuppressWarnings("ThreadPriorityCheck") // it mixes the threads
   void noTwoThreadsHoldOneArray() throws Exception {
     inParallel(
         16, // more than there are stripes, so that threads meet on a slot
