@@ -30,6 +30,11 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http2</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-core</artifactId>
       <version>${project.version}</version>

@@ -7,6 +7,7 @@ module dev.tarn.netty {
   requires transitive dev.tarn.setup;
   requires transitive io.netty.buffer;
   requires transitive io.netty.common;
+  requires static io.netty.codec.http2;
   requires static io.netty.transport;
   requires static org.jspecify;
 
