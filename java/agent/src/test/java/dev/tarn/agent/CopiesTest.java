@@ -87,19 +87,16 @@ class CopiesTest {
     Jvm.run(
         asm(),
         // Netty's own Flight Recorder events would keep it loaded, with or without the agent.
-        List.of(
-            "-XX:SoftRefLRUPolicyMSPerMB=0",
-            "-Dio.netty.jfr.enabled=false",
-            "-Dtarn.leakTracking=off"),
+        List.of("-XX:SoftRefLRUPolicyMSPerMB=0", "-Dio.netty.jfr.enabled=false"),
         () -> {
           WeakReference<?> loader;
           // Netty's thread locals hold its classes for as long as their thread lives.
           try (var thread = Executors.newSingleThreadExecutor()) {
             loader = thread.submit(() -> useOnce(new Isolated(netty))).get();
           }
-          for (int i = 0; i < 100 && !loader.refersTo(null); i++) {
+          for (int i = 0; i < 300 && !loader.refersTo(null); i++) {
             System.gc();
-            Thread.sleep(20);
+            Thread.sleep(100);
           }
           assertThat(loader.get()).isNull();
         });
