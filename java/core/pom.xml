@@ -12,6 +12,7 @@
 
   <properties>
     <native.build>${project.build.directory}/native</native.build>
+    <uplot.version>1.6.30</uplot.version>
     <skipTests>${maven.test.skip}</skipTests>
     <maven.test.skip>false</maven.test.skip>
   </properties>
@@ -26,11 +27,42 @@
   <build>
     <resources>
       <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${project.build.directory}/uplot/META-INF/resources/webjars/uplot/${uplot.version}</directory>
+        <targetPath>dev/tarn/internal/report/uplot</targetPath>
+      </resource>
+      <resource>
         <directory>${native.build}/lib</directory>
         <targetPath>dev/tarn/internal/ffi</targetPath>
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <!-- The heap page carries its chart library, so that users get no further dependency. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>unpack-uplot</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>uplot</artifactId>
+                  <version>${uplot.version}</version>
+                </artifactItem>
+              </artifactItems>
+              <includes>**/LICENSE,**/uPlot.iife.min.js,**/uPlot.min.css</includes>
+              <outputDirectory>${project.build.directory}/uplot</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>

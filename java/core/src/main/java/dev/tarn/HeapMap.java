@@ -1,11 +1,11 @@
 package dev.tarn;
 
 import dev.tarn.internal.ffi.ExtentInfo;
-import dev.tarn.internal.report.HeapMapPage;
-import dev.tarn.internal.report.HeapMapPage.Figure;
+import dev.tarn.spi.HeapPage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 
 /**
@@ -15,17 +15,30 @@ import java.util.List;
  * @param name the heap's
  * @param stats its figures just before
  * @param extents region by region, and within a region by rising address
+ * @param profile who holds its live blocks
  */
-public record HeapMap(String name, HeapStats stats, List<Extent> extents) {
+public record HeapMap(String name, HeapStats stats, List<Extent> extents, HeapProfile profile) {
   /**
    * Copies the list.
    *
    * @param name the heap's
    * @param stats its figures
    * @param extents its extents
+   * @param profile its profile
    */
   public HeapMap {
     extents = List.copyOf(extents);
+  }
+
+  /**
+   * A map that names no holder.
+   *
+   * @param name the heap's
+   * @param stats its figures
+   * @param extents its extents
+   */
+  public HeapMap(String name, HeapStats stats, List<Extent> extents) {
+    this(name, stats, extents, new HeapProfile(name, Instant.now(), stats.liveBytes(), List.of()));
   }
 
   /**
@@ -66,25 +79,24 @@ public record HeapMap(String name, HeapStats stats, List<Extent> extents) {
           info.liveBlocks(),
           info.nodeHeaders());
     }
-
-    private ExtentInfo info() {
-      return new ExtentInfo(
-          region, address, size, committedBytes, blockSize, blocks, liveBlocks, nodeHeaders);
-    }
   }
 
-  /** {@return one page that needs no other file and runs no script} */
+  /** {@return the figures, the holders and the regions, as one line of JSON} */
+  public String toJson() {
+    return HeapJson.of(this);
+  }
+
+  /** {@return the heap page of this moment, which needs no other file} */
   public String toHtml() {
-    List<Figure> figures =
-        List.of(
-            Figure.ofBytes("Live", stats.liveBytes()),
-            Figure.ofBytes("Cached", stats.cachedBytes()),
-            Figure.ofBytes("Metadata", stats.metadataBytes()),
-            Figure.ofBytes("Committed", stats.committedBytes()),
-            Figure.ofBytes("Limit", stats.limitBytes()),
-            Figure.ofBytes("Returned so far", stats.returnedBytes()),
-            Figure.ofCount("Live blocks", stats.liveBlocks()));
-    return new HeapMapPage(name, figures, extents.stream().map(Extent::info).toList()).render();
+    return HeapPage.saved(toJson());
+  }
+
+  /**
+   * {@return the heap page for a server to answer with} It keeps itself up to date by fetching its
+   * own address once a second.
+   */
+  public String toLiveHtml() {
+    return HeapPage.live(toJson());
   }
 
   /**

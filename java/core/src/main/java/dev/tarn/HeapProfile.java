@@ -1,5 +1,7 @@
 package dev.tarn;
 
+import static dev.tarn.spi.Text.size;
+
 import dev.tarn.internal.events.Log;
 import dev.tarn.internal.sampling.Frames;
 import java.time.Instant;
@@ -156,17 +158,6 @@ public record HeapProfile(String heap, Instant takenAt, long liveBytes, List<Hol
       List<String> frames = holder.sites.getFirst().frames;
       text.append(Frames.text(frames.stream().limit(FRAMES_SHOWN).map(Log::printable).toList()));
     }
-  }
-
-  private static String size(long bytes) {
-    int power = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10;
-    return power == 0
-        ? bytes + " B"
-        : String.format(
-            Locale.ROOT,
-            "%.1f %siB",
-            (double) bytes / Math.pow(1024, power),
-            " KMGTPE".charAt(power));
   }
 
   /** {@return a line for each site, as flame graph tools read them: frames, and then the bytes} */

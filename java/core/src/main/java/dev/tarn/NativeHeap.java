@@ -38,7 +38,7 @@ public final class NativeHeap implements AutoCloseable {
   private final LeakTracking tracking;
   private final Clock clock;
   private final CHeap heap;
-  private final boolean joined;
+  final boolean joined;
   private final Growth growth;
   private final Admission admission;
   private final Refusals refusals;
@@ -389,7 +389,8 @@ public final class NativeHeap implements AutoCloseable {
         stats(),
         Stream.concat(heap.extents(false).stream(), heap.extents(true).stream())
             .map(HeapMap.Extent::of)
-            .toList());
+            .toList(),
+        profile());
   }
 
   /**

@@ -9,6 +9,7 @@ import dev.tarn.spi.Memory;
 import dev.tarn.testing.Forked;
 import dev.tarn.testing.Proc;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.net.URL;
@@ -39,9 +40,11 @@ class GuestTest {
   void oneThreadServesAllHeapsInheritsNothingAndEndsWhenTheyAreIdle() throws Exception {
     Forked.run(
         () -> {
+          ManagementFactory.getPlatformMBeanServer(); // or the publisher would wait for one
           List<NativeHeap> heaps =
               Stream.generate(() -> NativeHeap.builder().build()).limit(5).toList();
-          assertThat(tarnThreads()).isEmpty();
+          assertThat(tarnThreads()).map(Thread::getName).isSubsetOf("tarn-publisher");
+          await().until(() -> tarnThreads().isEmpty());
           var group = new ThreadGroup("an application's");
           Thread.ofPlatform()
               .group(group)
@@ -78,23 +81,30 @@ class GuestTest {
 
   @Test
   void itRunsOnJavaBaseAloneAndStillFollowsTheJvmsLimit() throws Exception {
-    Forked.run(
-        () -> {
-          assertThat(ModuleLayer.boot().modules()).hasSize(1);
-          NativeHeap heap = NativeHeap.shared();
-          NodeTest.chain(heap, 3, 8, true).close();
-          heap.collect();
-          heap.trim();
-          try {
-            heap.allocate(65 * MIB);
-          } catch (HeapExhaustedError _) {
-            // It is counted below.
-          }
-          assertThat(heap.stats().failures()).isOne();
-          assertThat(heap.stats().limitBytes()).isEqualTo(64 * MIB);
-        },
-        "--limit-modules=java.base",
-        "-XX:MaxDirectMemorySize=64m");
+    String output =
+        Forked.run(
+            () -> {
+              assertThat(ModuleLayer.boot().modules()).hasSize(1);
+              NativeHeap heap = NativeHeap.shared();
+              NodeTest.chain(heap, 3, 8, true).close();
+              heap.collect();
+              heap.trim();
+              try {
+                heap.allocate(65 * MIB);
+              } catch (HeapExhaustedError _) {
+                // It is counted below.
+              }
+              assertThat(heap.stats().failures()).isOne();
+              assertThat(heap.stats().limitBytes()).isEqualTo(64 * MIB);
+              assertThat(heap.map().toHtml()).contains("shared");
+              while (tarnThreads().stream()
+                  .anyMatch(each -> each.getName().endsWith("publisher"))) {
+                Thread.sleep(50);
+              }
+            },
+            "--limit-modules=java.base",
+            "-XX:MaxDirectMemorySize=64m");
+    assertThat(output).doesNotContain("published", "Background work failed");
   }
 
   /** Loaded anew by each class loader below. It leaves its shared heap open, as applications do. */
@@ -119,7 +129,7 @@ class GuestTest {
     }
   }
 
-  private static URLClassLoader newLoader() throws IOException {
+  static URLClassLoader newLoader() throws IOException {
     var urls = new ArrayList<URL>();
     for (String entry : System.getProperty("java.class.path").split(":", -1)) {
       urls.add(Path.of(entry).toUri().toURL());
@@ -128,7 +138,7 @@ class GuestTest {
   }
 
   @SuppressWarnings("unchecked")
-  private static AutoCloseable deploy(ClassLoader loader, long size) throws Exception {
+  static AutoCloseable deploy(ClassLoader loader, long size) throws Exception {
     return ((LongFunction<AutoCloseable>)
             loader.loadClass(Application.class.getName()).getConstructor().newInstance())
         .apply(size);
@@ -140,7 +150,7 @@ class GuestTest {
         .count();
   }
 
-  private static void awaitUnloading(List<Reference<ClassLoader>> loaders) {
+  static void awaitUnloading(List<Reference<ClassLoader>> loaders) {
     await()
         .until(
             () -> {
@@ -182,6 +192,7 @@ class GuestTest {
   void redeploymentsLeaveNoHeapOrLibraryBehind() throws Exception {
     Forked.run(
         () -> {
+          int others = ManagementFactory.getPlatformMBeanServer().getMBeanCount();
           long addressSpace = 0;
           for (int round = 0; round < 6; round++) {
             var loaders = new ArrayList<Reference<ClassLoader>>();
@@ -191,6 +202,7 @@ class GuestTest {
             awaitUnloading(loaders);
             addressSpace = round == 1 ? Proc.addressSpace() : addressSpace;
           }
+          await().until(() -> ManagementFactory.getPlatformMBeanServer().getMBeanCount() == others);
           assertThat(copiesOf("libtarn")).isOne();
           // A heap that stayed open would keep its slot, so the next would get a later one.
           assertThat(Proc.addressSpace() - addressSpace).isLessThan(512 * MIB);

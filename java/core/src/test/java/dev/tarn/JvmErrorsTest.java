@@ -69,8 +69,7 @@ class JvmErrorsTest {
         arenas(faults);
         atTheLimit(faults);
         wholeHeaps(faults);
-        assertThat(Faults.INITIALIZED_ON_CALLERS)
-            .containsOnly("dev.tarn.internal.report.HeapMapPage$State");
+        assertThat(Faults.INITIALIZED_ON_CALLERS).isEmpty();
         return faults.cases();
       }
     }

@@ -6,14 +6,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.testing.Forked;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
+import jdk.jfr.consumer.RecordingStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -40,8 +44,8 @@ class ObservabilityTest {
       heap.map().writeHtml(page);
       assertThat(page)
           .content(UTF_8)
-          .contains("&lt;b&gt;\"a'&amp;\\%s", "Waste by size class", "<g class=large>")
-          .doesNotContain("<script", "http", "src=");
+          .contains("\\u003cb>\\u0022a'&\\u005c%s", "ObservabilityTest", "MIT License")
+          .doesNotContain("<b>", "src=", Long.toString(map.extents().getFirst().region()));
       buffers.subList(1000, 2000).forEach(Buffer::close);
     }
   }
@@ -77,6 +81,34 @@ class ObservabilityTest {
         .anyMatch(event -> is(event, "LimitFailure") && event.getLong("request") == 9 * MIB)
         .anyMatch(
             event -> is(event, "Leak") && event.getString("site").contains("ObservabilityTest"));
+  }
+
+  @Test
+  void aRecordingThatStartsLaterGetsTheFiguresAndTheTopHolders() throws Exception {
+    Forked.run(
+        () -> {
+          NativeHeap heap = NativeHeap.builder().name("periodic").build();
+          List<Buffer> held = Stream.generate(() -> heap.allocate(MIB)).limit(64).toList();
+          ExposureTest.awaitBean("periodic");
+          assertThat(FlightRecorder.isInitialized()).isFalse();
+          var latest = new ConcurrentHashMap<String, RecordedEvent>();
+          try (var stream = new RecordingStream()) {
+            stream.setReuse(false);
+            stream.onEvent(event -> latest.put(event.getEventType().getName(), event));
+            stream.startAsync();
+            await()
+                .until(
+                    () ->
+                        latest.containsKey("dev.tarn.HeapHolder")
+                            && latest.containsKey("dev.tarn.HeapFigures"));
+          }
+          assertThat(latest.get("dev.tarn.HeapFigures").getLong("live")).isEqualTo(64 * MIB);
+          RecordedEvent holder = latest.get("dev.tarn.HeapHolder");
+          assertThat(holder.getString("heap")).isEqualTo("periodic");
+          assertThat(holder.getString("holder")).contains("ObservabilityTest");
+          assertThat(holder.getLong("live")).isBetween(32 * MIB, 96 * MIB);
+          held.forEach(Buffer::close);
+        });
   }
 
   private static boolean is(RecordedEvent event, String name) {

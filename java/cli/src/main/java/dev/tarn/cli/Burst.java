@@ -1,8 +1,8 @@
 package dev.tarn.cli;
 
-import dev.tarn.Buffer;
-import dev.tarn.HeapExhaustedError;
-import dev.tarn.NativeHeap;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.concurrent.atomic.AtomicLong;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,21 +10,37 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Fills the heap for a moment and lets go by halves, so that one can watch the memory go back. */
+/** Takes much memory for a moment and lets go by halves, so that one can watch what goes back. */
 final class Burst implements AutoCloseable {
   private static final long MAX_BYTES = 256 << 20;
   private static final Duration PAUSE = Duration.ofMillis(1500);
 
-  private final NativeHeap heap;
+  private final ByteBufAllocator allocator;
+  private final long bytes;
+  private final AtomicLong heldBytes = new AtomicLong();
   private @Nullable Thread running;
 
-  Burst(NativeHeap heap) {
-    this.heap = heap;
+  Burst(ByteBufAllocator allocator, long limit) {
+    this.allocator = allocator;
+    bytes = Math.min(MAX_BYTES, limit / 2);
+  }
+
+  /** How much a burst takes. */
+  long bytes() {
+    return bytes;
+  }
+
+  long heldBytes() {
+    return heldBytes.get();
+  }
+
+  synchronized boolean isRunning() {
+    return running != null && running.isAlive();
   }
 
   /** Returns false if one is under way. */
   synchronized boolean start() {
-    if (running != null && running.isAlive()) {
+    if (isRunning()) {
       return false;
     }
     running = Thread.ofPlatform().name("burst").daemon().start(this::run);
@@ -32,26 +48,29 @@ final class Burst implements AutoCloseable {
   }
 
   private void run() {
-    List<Buffer> held = new ArrayList<>();
+    List<ByteBuf> held = new ArrayList<>();
     try {
-      for (long left = Math.min(MAX_BYTES, heap.stats().limitBytes() / 2);
-          left > 0;
-          left -= held.getLast().size()) {
-        held.add(
-            heap.allocateUninitialized(
-                (long) Math.pow(2, ThreadLocalRandom.current().nextDouble(10, 19))));
-        held.getLast().fill(0, held.getLast().size(), (byte) 1);
+      while (heldBytes.get() < bytes) {
+        int size = (int) Math.pow(2, ThreadLocalRandom.current().nextDouble(10, 19));
+        held.add(allocator.directBuffer(size));
+        held.getLast().writeZero(size); // so that RSS shows it
+        heldBytes.addAndGet(size);
       }
       Thread.sleep(PAUSE);
       Collections.shuffle(held);
-      for (int keep = held.size() / 2; held.size() > keep; ) {
-        held.removeLast().close();
-      }
+      release(held, held.size() / 2);
       Thread.sleep(PAUSE);
-    } catch (InterruptedException | HeapExhaustedError _) {
+    } catch (InterruptedException | OutOfMemoryError _) {
       // The server is stopping, or requests need the room: the burst ends early.
     } finally {
-      held.forEach(Buffer::close);
+      release(held, 0);
+    }
+  }
+
+  private void release(List<ByteBuf> held, int keep) {
+    while (held.size() > keep) {
+      heldBytes.addAndGet(-held.getLast().readableBytes());
+      held.removeLast().release();
     }
   }
 

@@ -42,19 +42,15 @@ final class DemoCommand implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(), "--port must be between 0 and 65535, not " + port);
     }
-    Throwable cause = NativeHeap.unavailabilityCause();
-    if (cause != null) {
-      throw new IOException(cause.getMessage(), cause);
-    }
-    NativeHeap heap = NativeHeap.shared();
-    DemoServer server = new DemoServer(port, heap, newAllocator(heap));
+    ByteBufAllocator buffers = newAllocator();
+    DemoServer server = new DemoServer(port, buffers);
     PrintWriter out = spec.commandLine().getOut();
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
                 () -> {
                   server.close();
-                  out.println("Stopped with " + heap.stats().liveBlocks() + " live blocks");
+                  out.println(buffers instanceof TarnByteBufAllocator tarn ? "Stopped with " + tarn.heap().stats().liveBlocks() + " live blocks" : "Stopped");
                 }));
     out.println("Listening on http://127.0.0.1:" + server.port());
     out.println("  " + DemoServer.ROUTES + ". Ctrl-C stops.");
@@ -62,9 +58,15 @@ final class DemoCommand implements Callable<Integer> {
     return 0;
   }
 
-  private ByteBufAllocator newAllocator(NativeHeap heap) {
+  private ByteBufAllocator newAllocator() throws IOException {
     return switch (allocator) {
-      case TARN -> new TarnByteBufAllocator(heap);
+      case TARN -> {
+ Throwable cause = NativeHeap.unavailabilityCause();
+    if (cause != null) {
+      throw new IOException(cause.getMessage(), cause);
+    }
+    yield new TarnByteBufAllocator(NativeHeap.shared());
+}
       case POOLED -> PooledByteBufAllocator.DEFAULT;
       case ADAPTIVE -> new AdaptiveByteBufAllocator();
     };

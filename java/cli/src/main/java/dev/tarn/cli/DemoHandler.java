@@ -76,12 +76,12 @@ final class DemoHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
     return switch (path) {
       case "/echo" -> whole(OK, APPLICATION_OCTET_STREAM, request.content().retain());
       case "/" -> document(context, HTML, monitor.livePage());
-      case "/map" -> document(context, HTML, monitor.map());
+      case "/map" -> document(context, HTML, monitor.savedPage());
       case "/stats" -> document(context, APPLICATION_JSON, monitor.stats());
       case "/metrics" -> document(context, PROMETHEUS, monitor.metrics());
       case "/burst" ->
           burst.start()
-              ? text(context, ACCEPTED, "Watch it go back within ten seconds.")
+              ? text(context, ACCEPTED, "A burst has begun.")
               : text(context, CONFLICT, "A burst is under way.");
       default -> text(context, NOT_FOUND, "Try " + DemoServer.ROUTES);
     };

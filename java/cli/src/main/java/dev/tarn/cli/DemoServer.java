@@ -1,6 +1,8 @@
 package dev.tarn.cli;
 
 import dev.tarn.NativeHeap;
+import dev.tarn.netty.TarnByteBufAllocator;
+import io.netty.util.internal.PlatformDependent;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
@@ -21,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 
 /** An ordinary Netty HTTP server on loopback. One channel option makes its buffers Tarn's. */
 final class DemoServer implements AutoCloseable {
-  static final String ROUTES = "GET / (live heap map), /bytes/{n}, /stats, /metrics; POST /echo";
+  static final String ROUTES = "GET / (the heap page), /bytes/{n}, /stats, /metrics; POST /echo";
 
   /** A larger request body is answered with 413. */
   private static final int MAX_BODY = 64 << 20;
@@ -30,9 +32,11 @@ final class DemoServer implements AutoCloseable {
   private final Channel listener;
   private final Burst burst;
 
-  DemoServer(int port, NativeHeap heap, ByteBufAllocator allocator) throws IOException {
-    Monitor monitor = new Monitor(heap);
-    burst = new Burst(heap);
+  DemoServer(int port, ByteBufAllocator allocator) throws IOException {
+    NativeHeap heap = allocator instanceof TarnByteBufAllocator tarn ? tarn.heap() : null;
+    long limit = heap != null ? heap.stats().limitBytes() : PlatformDependent.maxDirectMemory();
+    burst = new Burst(allocator, limit);
+    Monitor monitor = new Monitor(allocator, heap, burst);
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)

@@ -1,5 +1,7 @@
 package dev.tarn.cli;
 
+import dev.tarn.cli.inspect.InspectCommand;
+import dev.tarn.spi.Text;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -10,8 +12,12 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "tarn",
     description = "Off-heap memory for the JVM.",
-    subcommands = {DemoCommand.class, StressCommand.class},
-    footer = "  bench   Time Tarn beside its peers (see tarn bench --help).")
+    subcommands = {DemoCommand.class, InspectCommand.class, StressCommand.class},
+    footer = {
+      "In a checkout, ./tarn also has:",
+      "  agent    Print the JVM options that put an application on Tarn.",
+      "  bench    Time Tarn beside its peers (see tarn bench --help)."
+    })
 public final class Main {
   @Option(
       names = {"-h", "--help"},
@@ -26,6 +32,10 @@ public final class Main {
     System.exit(commandLine().execute(args));
   }
 
+  private static String line(String problem) {
+    return "tarn: " + Text.printable(problem);
+  }
+
   static CommandLine commandLine() {
     return new CommandLine(new Main())
         .setCaseInsensitiveEnumValuesAllowed(true)
@@ -33,12 +43,14 @@ public final class Main {
             (e, _) -> {
               CommandLine command = e.getCommandLine();
               String name = command.getCommandSpec().qualifiedName();
-              command.getErr().println("tarn: " + e.getMessage() + " (see " + name + " --help)");
+              command.getErr().println(line(e.getMessage() + " (see " + name + " --help)"));
               return ExitCode.USAGE;
             })
         .setExecutionExceptionHandler(
             (e, command, _) -> {
-              command.getErr().println("tarn: " + (e.getMessage() != null ? e.getMessage() : e));
+              command
+                  .getErr()
+                  .println(line(e.getMessage() != null ? e.getMessage() : e.toString()));
               return ExitCode.SOFTWARE;
             });
   }

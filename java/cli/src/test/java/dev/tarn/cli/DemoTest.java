@@ -8,6 +8,7 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tarn.netty.TarnByteBufAllocator;
 import dev.tarn.testing.Forked;
 import dev.tarn.testing.WithHeap;
+import io.netty.buffer.PooledByteBufAllocator;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +37,7 @@ class DemoTest extends WithHeap {
 
   @BeforeEach
   void start() throws IOException {
-    server = new DemoServer(0, heap, new TarnByteBufAllocator(heap));
+    server = new DemoServer(0, new TarnByteBufAllocator(heap));
   }
 
   @AfterEach
@@ -86,6 +87,24 @@ class DemoTest extends WithHeap {
     assertThat(client.send(fire, BodyHandlers.discarding()).statusCode()).isEqualTo(409);
     await().until(() -> heap.stats().liveBytes() >= 256 * MIB);
     assertThat(heap.stats().committedBytes()).isLessThan(300 * MIB);
+  }
+
+  @Test
+  void onNettysPoolTheBurstAndTheFiguresAreThatPools() throws Exception {
+    server.close();
+    var pool = new PooledByteBufAllocator(true);
+    server = new DemoServer(0, pool);
+    client.send(to("/burst").POST(BodyPublishers.noBody()).build(), BodyHandlers.discarding());
+    await().until(() -> figure("liveBytes") >= 256 * MIB);
+    assertThat(pool.pinnedDirectMemory()).isGreaterThan(100 * MIB);
+    await().until(() -> figure("liveBytes") == 0);
+    assertThat(figure("committedBytes")).isPositive().isEqualTo(pool.metric().usedDirectMemory());
+    assertThat(get("/metrics").body()).contains("PooledByteBufAllocator").doesNotContain("tarn_");
+    assertThat(heap.stats().allocations()).isZero();
+  }
+
+  private long figure(String name) throws Exception {
+    return ((Number) JSON.std.mapFrom(get("/stats").body()).get(name)).longValue();
   }
 
   @Test

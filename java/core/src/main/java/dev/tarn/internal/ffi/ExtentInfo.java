@@ -9,8 +9,4 @@ public record ExtentInfo(
     long blockSize,
     int blocks,
     int liveBlocks,
-    boolean nodeHeaders) {
-  public long liveBytes() {
-    return liveBlocks * blockSize;
-  }
-}
+    boolean nodeHeaders) {}

@@ -8,14 +8,14 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** Runs the demo on a heap whose name would break any page or query that took it for code. */
 abstract class WithDemo {
-  static final String NAME = "<b>\"a'&\\";
+  static final String NAME = "</script><b>\"a'&\\";
 
   final NativeHeap heap = NativeHeap.builder().name(NAME).build();
   DemoServer demo;
 
   @BeforeEach
   void startDemo() throws IOException {
-    demo = new DemoServer(0, heap, new TarnByteBufAllocator(heap));
+    demo = new DemoServer(0, new TarnByteBufAllocator(heap));
   }
 
   @AfterEach
