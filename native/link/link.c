@@ -30,6 +30,8 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved) {
   jmethodID method = type ? (*env)->GetStaticMethodID(env, type, "maxDirectMemory", "()J") : NULL;
   if (method != NULL) max_direct_memory = (*env)->CallStaticLongMethod(env, type, method);
   (*env)->ExceptionClear(env);
+  // The first heap waits about 10 ms for the kernel, and now Java has other work for that time.
+  (void)tarn_heap_close(tarn_heap_open(0));
   return JNI_VERSION_1_8;
 }
 

@@ -236,14 +236,8 @@ abstract sealed class BulkByteBuf extends PrimitiveByteBuf permits TarnByteBuf, 
       }
       return -1;
     } catch (Exception e) {
-      return rethrow(e);
+      throw Sneaky.<RuntimeException>rethrow(e); // as Netty lets a processor's through
     }
-  }
-
-  /** Netty lets a processor's checked exception through as it is. */
-  @SuppressWarnings("unchecked")
-  private static <E extends Exception> int rethrow(Exception failure) throws E {
-    throw (E) failure;
   }
 
   @Override

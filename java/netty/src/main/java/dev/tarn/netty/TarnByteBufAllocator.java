@@ -14,6 +14,9 @@ import io.netty.buffer.CompositeByteBuf;
 import io.netty.util.ResourceLeakDetector;
 import io.netty.util.ResourceLeakDetector.Level;
 import io.netty.util.ResourceLeakDetectorFactory;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +55,13 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   private @Nullable Overseer overseer;
 
   private volatile boolean hasServed;
+
+  /**
+   * The JIT cannot inline through this. A quiet heap offers every buffer to its sampler, so the
+   * slow path looks hot, and with it inside the fast one would be too large to be inlined itself.
+   */
+  private final MethodHandle slowly = findSlowPath();
+
   private final Tally heapBytes = new Tally();
   private final ByteBufAllocatorMetric metric = new Metric();
 
@@ -121,7 +131,27 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
         origin == null || nettySeesEveryBuffer() ? 0 : blocks.tryAllocate(initialCapacity);
     return origin != null && address > 0
         ? new TarnByteBuf(charged(origin, initialCapacity), address, initialCapacity, maxCapacity)
-        : newBufferSlowly(address, initialCapacity, maxCapacity);
+        : callSlowly(address, initialCapacity, maxCapacity);
+  }
+
+  private ByteBuf callSlowly(long ticket, int initialCapacity, int maxCapacity) {
+    try {
+      return (ByteBuf) slowly.invokeExact(this, ticket, initialCapacity, maxCapacity);
+    } catch (Throwable e) {
+      throw Sneaky.<RuntimeException>rethrow(e);
+    }
+  }
+
+  private static MethodHandle findSlowPath() {
+    try {
+      return MethodHandles.lookup()
+          .findVirtual(
+              TarnByteBufAllocator.class,
+              "newBufferSlowly",
+              MethodType.methodType(ByteBuf.class, long.class, int.class, int.class));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("TarnByteBufAllocator is damaged", e);
+    }
   }
 
   private Origin charged(Origin origin, int capacity) {
@@ -131,7 +161,7 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
   }
 
   /** Netty's detector is offered each of these, so that its log and its listener hear of leaks. */
-  private ByteBuf newBufferSlowly(long ticket, int initialCapacity, int maxCapacity) {
+  ByteBuf newBufferSlowly(long ticket, int initialCapacity, int maxCapacity) {
     if (usual == null) {
       hasServed = true;
       usual = unwatched;

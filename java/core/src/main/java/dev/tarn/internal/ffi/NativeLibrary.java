@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Locale;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Loads the native code out of the jar. native/link/link.c says why there are two libraries. */
@@ -72,7 +74,14 @@ public final class NativeLibrary {
   private static void loadCopies(String platform, Path parent) throws IOException {
     String name = new String(resource(platform, "soname"), ISO_8859_1);
     soname = name;
-    Path directory = Files.createTempDirectory(parent, "tarn").toAbsolutePath(); // owner only
+    // As createTempDirectory, whose SecureRandom takes 25 ms to set up. It fails if the name
+    // exists.
+    Path directory =
+        Files.createDirectory(
+            parent
+                .toAbsolutePath()
+                .resolve("tarn" + ThreadLocalRandom.current().nextLong(0, Long.MAX_VALUE)),
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     Path allocator = directory.resolve(name);
     Path link = directory.resolve("liblink.so");
     try {
