@@ -142,7 +142,7 @@
                 <compilerArgs combine.children="append">
                   <!-- Every public member of the libraries has Javadoc; the lint profile fails otherwise. -->
                   <arg>-Xdoclint:all/protected</arg>
-                  <arg>-Xdoclint/package:dev.tarn,dev.tarn.spi,dev.tarn.netty,dev.tarn.micrometer,dev.tarn.arrow,dev.tarn.spring</arg>
+                  <arg>-Xdoclint/package:dev.tarn,dev.tarn.spi,dev.tarn.netty,dev.tarn.micrometer,dev.tarn.arrow,dev.tarn.spring,dev.tarn.setup,dev.tarn.jetty</arg>
                 </compilerArgs>
               </configuration>
             </execution>

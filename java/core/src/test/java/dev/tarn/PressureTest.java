@@ -6,6 +6,7 @@ import static dev.tarn.Pressure.MODERATE;
 import static dev.tarn.Pressure.NORMAL;
 import static dev.tarn.testing.Proc.MIB;
 import static dev.tarn.testing.Threads.await;
+import static dev.tarn.testing.Threads.inParallel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +20,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import jdk.jfr.Recording;
@@ -128,6 +130,28 @@ class PressureTest extends WithSimulatedTime {
     assertThat(heap.stats().committedBytes()).isLessThanOrEqualTo(12 * MIB);
     assertThat(heap.stats().failures()).isZero();
     assertThatThrownBy(() -> hold(13)).isInstanceOf(HeapExhaustedError.class);
+  }
+
+  @Test
+  void committedBytesStayUnderALimitThatMovesWhileThreadsAllocate() throws Exception {
+    inParallel(
+        4,
+        thread -> {
+          var random = new Random(thread);
+          for (int round = 0; round < 3000; round++) {
+            if (thread == 0) {
+              try {
+                heap.setLimit(random.nextInt(1, 12) * MIB);
+              } catch (IllegalStateException tooMuchIsLive) {
+                assertThat(tooMuchIsLive).hasMessageContaining("for what is live");
+              }
+            }
+            try (Buffer _ = heap.tryAllocate(random.nextInt(1 << random.nextInt(22)))) {
+              HeapStats stats = heap.stats();
+              assertThat(stats.committedBytes()).isLessThanOrEqualTo(stats.limitBytes());
+            }
+          }
+        });
   }
 
   @Test

@@ -1,11 +1,14 @@
 package dev.tarn.examples;
 
+import static dev.tarn.testing.Threads.await;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.Buffer;
+import dev.tarn.HeapProfile;
 import dev.tarn.NativeHeap;
 import dev.tarn.Node;
+import dev.tarn.Pressure;
 import dev.tarn.WeakNode;
 import dev.tarn.spi.BlockAllocator;
 import dev.tarn.spi.LeakWatch;
@@ -16,8 +19,10 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -70,10 +75,34 @@ class ManualTest extends WithHeap {
   }
 
   @Test
+  void pressure() throws InterruptedException {
+    var accepting = new AtomicBoolean(true);
+    heap.addPressureListener(level -> accepting.set(level != Pressure.CRITICAL));
+    try (Buffer batch = heap.allocate(1 << 20, Duration.ofSeconds(5))) {
+      batch.setLong(0, 42);
+    }
+    heap.setLimit(10 << 20);
+    try (Buffer _ = heap.allocate(9 << 20)) {
+      await().untilFalse(accepting);
+    }
+  }
+
+  @Test
+  void theProfile() {
+    try (Buffer _ = heap.allocate(1 << 20)) {
+      HeapProfile profile = heap.profile();
+      String holder = profile.holders().getFirst().name();
+      String report = profile.describe(10);
+      assertThat(holder).contains("ManualTest.theProfile");
+      assertThat(report).contains(holder, "1.0 MiB");
+    }
+  }
+
+  @Test
   void anAdapter() {
     BlockAllocator blocks = heap.raw();
     long address = blocks.allocate(64);
-    LeakWatch watch = blocks.watch("MyBuffer"); // nearly always null
+    LeakWatch watch = blocks.watch("MyBuffer", address); // nearly always null
     Memory.ALL.set(JAVA_LONG, address, 42);
     if (watch != null) {
       watch.close();
