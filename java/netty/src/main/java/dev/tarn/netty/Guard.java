@@ -14,7 +14,6 @@ import java.util.WeakHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +42,6 @@ final class Guard implements Overseer {
 
   final NativeHeap heap;
   final OverloadPolicy policy = new OverloadPolicy();
-  final LongSupplier clock;
 
   private final FastThreadLocal<GuardLoop> ownLoop = new FastThreadLocal<>();
   private final List<GuardLoop> loops = new CopyOnWriteArrayList<>();
@@ -51,24 +49,18 @@ final class Guard implements Overseer {
   private volatile boolean awake;
   private volatile long alertUntil;
 
-  private Guard(NativeHeap heap, LongSupplier clock) {
+  private Guard(NativeHeap heap) {
     this.heap = heap;
-    this.clock = clock;
-    alertUntil = clock.getAsLong();
+    alertUntil = System.nanoTime();
   }
 
   static Guard of(TarnByteBufAllocator allocator) {
-    return of(allocator, System::nanoTime);
-  }
-
-  /** The clock counts only if the allocator's heap has no guard yet. */
-  static Guard of(TarnByteBufAllocator allocator, LongSupplier clock) {
     NativeHeap heap = allocator.heap();
     synchronized (GUARDS) {
       WeakReference<Guard> known = GUARDS.get(heap);
       Guard guard = known == null ? null : known.get();
       if (guard == null) {
-        guard = new Guard(heap, clock);
+        guard = new Guard(heap);
         GUARDS.put(heap, new WeakReference<>(guard));
       }
       allocator.oversee(guard);
@@ -109,7 +101,7 @@ final class Guard implements Overseer {
   }
 
   boolean isAlert() {
-    return alertUntil - clock.getAsLong() > 0;
+    return alertUntil - System.nanoTime() > 0;
   }
 
   /** How full the heap is. */
@@ -166,7 +158,7 @@ final class Guard implements Overseer {
     if (!awake || bytes > level.limit) {
       return false;
     }
-    alertUntil = clock.getAsLong() + ALERT;
+    alertUntil = System.nanoTime() + ALERT;
     GuardLoop own = ownLoop.getIfExists();
     boolean unheard = loops.stream().anyMatch(each -> !each.equals(own) && !each.isSampling());
     boolean coming;

@@ -130,7 +130,7 @@ final class GuardLoop {
   private Level measure() {
     Level level = guard.measure();
     // Lower down there is more room to overshoot, and checks can be rarer.
-    untilCheck = level.limit() / (level.reaches(WATCHFUL) ? 256 : 32);
+    untilCheck = level.limit() / (level.reaches(WATCHFUL) ? 256 : 64);
     if (armed != guard.isAwake()) {
       armed = !armed;
       if (armed) {
@@ -184,7 +184,7 @@ final class GuardLoop {
     boolean pressed = level.reaches(OverloadPolicy.RESUME) || !blocked.isEmpty();
     long period = Math.max(pressed ? FAST_TICK : SLOW_TICK, taps.size() * TICK_PER_CONNECTION);
     nextTick = executor.schedule(this::tick, period, NANOSECONDS);
-    long now = guard.clock.getAsLong();
+    long now = System.nanoTime();
     // Nobody can make progress while this loop is held up, so a late tick counts for little.
     long elapsed = sampling ? Math.min(now - tickedAt, 2 * period) : 0;
     tickedAt = now;
@@ -197,7 +197,7 @@ final class GuardLoop {
       if (sampling) {
         taps.forEach(tap -> guard.policy.forget(tap.account));
       }
-      guard.policy.decide(guard.clock.getAsLong(), level.live(), level.limit());
+      guard.policy.decide(System.nanoTime(), level.live(), level.limit());
     }
     sampling = false;
   }
@@ -208,7 +208,7 @@ final class GuardLoop {
     synchronized (guard.policy) {
       sample(elapsed);
       // Measured again, since another loop may have freed much while this one waited.
-      guard.policy.decide(guard.clock.getAsLong(), guard.measure().live(), level.limit());
+      guard.policy.decide(System.nanoTime(), guard.measure().live(), level.limit());
     }
     condemned().forEach(GuardTap::close);
   }

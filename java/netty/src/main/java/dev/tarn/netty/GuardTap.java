@@ -172,7 +172,7 @@ abstract class GuardTap extends ChannelDuplexHandler {
 
   private void block() {
     blocked = true;
-    blockedAt = loop.guard.clock.getAsLong();
+    blockedAt = System.nanoTime();
     loop.block(this);
   }
 
@@ -201,7 +201,7 @@ abstract class GuardTap extends ChannelDuplexHandler {
   final boolean mayResume() {
     OverloadPolicy policy = loop.guard.policy;
     if (delayed != null) {
-      return !policy.gateShut || loop.guard.clock.getAsLong() - blockedAt >= LONGEST_DELAY;
+      return !policy.gateShut || System.nanoTime() - blockedAt >= LONGEST_DELAY;
     }
     return blocked && !exceeds(policy.share, 0);
   }

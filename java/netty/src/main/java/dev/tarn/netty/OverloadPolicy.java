@@ -8,13 +8,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.SequencedSet;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides who waits and who is closed. It has no clock, thread or channel of its own.
  *
  * <p>A <i>holder</i> is a connection that holds memory. The <i>share</i> is the most that one may
- * hold and still read. A <i>pass</i> lets one holder at a time read beyond it, so that messages
+ * hold and still read. A <i>pass</i> lets a few holders at a time read beyond it, so that messages
  * larger than the share are finished. The <i>gate</i> holds new requests back for the moment that
  * it takes to tell stalled writers from healthy ones.
  *
@@ -22,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * live / limit   70%  the share applies, until live is below 62%
  *                80%  no passes for those who only feed write queues
  *                85%  stalled holders are closed, down to 75%; the gate may shut
- *                95%  holders are closed whether stalled or not, down to 90%
+ *                90%  the share is at its least, and there is one pass
+ *                95%  holders are closed whether stalled or not, down to 85%
  * </pre>
  */
 final class OverloadPolicy {
@@ -31,7 +31,7 @@ final class OverloadPolicy {
   static final int RELIEVED = 75;
   static final int FEED = 80;
   static final int CLOSE = 85;
-  static final int SAFE = 90;
+  static final int CROWDED = 90;
   static final int EVICT = 95;
 
   /** Longer than a round trip to most of the world. */
@@ -42,9 +42,6 @@ final class OverloadPolicy {
 
   /** The patience where nothing is about to fail, but others cannot go on. */
   static final long STUCK = MILLISECONDS.toNanos(10_000);
-
-  static final long PASS_IDLE = MILLISECONDS.toNanos(10);
-  private static final long FEEDER_REST = MILLISECONDS.toNanos(1000);
 
   /** What a request or a health check holds. Such a connection is neither paused nor closed. */
   static final long SMALL = 16 << 10;
@@ -63,12 +60,9 @@ final class OverloadPolicy {
   volatile boolean gateShut;
 
   private long gateShutAt;
-  private @Nullable GuardAccount passHolder;
-  private boolean newestNext;
-  private long passGrewAt;
-  private long passGrewTo;
-  private long bytesAtPass;
-  private long queuedAtPass;
+  private boolean relieving;
+  private long criticalAt;
+  private final GuardPasses passes = new GuardPasses();
 
   // Sums over the holders, as of the last decision. Those with a verdict count only as leaving.
   private long held;
@@ -91,7 +85,7 @@ final class OverloadPolicy {
     holders.remove(account);
   }
 
-  /** Sets the share, the gate, the pass and any verdicts. */
+  /** Sets the share, the gate, the passes and any verdicts. */
   void decide(long now, long live, long limit) {
     sum();
     long percent = limit / 100;
@@ -99,34 +93,54 @@ final class OverloadPolicy {
     boolean toBlame = held + leaving >= limit / 16;
     // Those far smaller than the rest are not what fills the heap, even if they have stalled.
     long guilty = Math.max(SMALL, Math.min(held / Math.max(count, 1) / 2, limit / 256));
-    long staying = live - leaving;
-    if (toBlame && staying >= CLOSE * percent) {
-      boolean hurry = longestWait >= PATIENCE || (gateShut && now - gateShutAt >= PATIENCE);
-      closeStalled(staying - RELIEVED * percent, guilty, hurry ? HURRIED : PATIENCE);
-    } else if (toBlame && staying >= FEED * percent && longestWait >= STUCK) {
-      closeStalled(staying - RELIEVED * percent, guilty, STUCK);
+    if (toBlame) {
+      close(now, live, limit, guilty);
     }
-    if (toBlame && live - leaving >= EVICT * percent) {
-      evict(live - leaving - SAFE * percent, limit, each -> true, "the heap was nearly full");
-    }
-    boolean critical = toBlame && live >= CLOSE * percent;
-    boolean shut = critical && any(each -> each.writer() && each.bytes >= guilty);
+    boolean shut =
+        toBlame && live >= CLOSE * percent && any(each -> each.writer() && each.bytes >= guilty);
     if (shut && !gateShut) {
       gateShutAt = now;
     }
     gateShut = shut;
+    boolean crowded = live >= CROWDED * percent;
     if (!toBlame || live < (share == Long.MAX_VALUE ? PAUSE : RESUME) * percent) {
       share = Long.MAX_VALUE;
-    } else if (critical) {
+    } else if (crowded) {
       share = SMALL;
     } else {
-      long room = PAUSE * percent - Math.max(0, staying - held);
-      share = Math.max(room / Math.max(count, 1), Math.max(SMALL, limit / 256));
+      share = Math.max(fairShare(live, percent), Math.max(SMALL, limit / 512));
     }
-    // Near the top, the room for another pass has to come from those who may have stalled.
-    boolean crowded =
-        live >= SAFE * percent && any(each -> each.stalled > 0 && each.bytes >= guilty);
-    movePass(now, live < FEED * percent, crowded);
+    int atOnce = crowded ? 1 : live >= CLOSE * percent ? 3 : live >= FEED * percent ? 6 : 8;
+    passes.move(holders, now, new GuardPasses.Terms(share, queued, live < FEED * percent, atOnce));
+  }
+
+  /** An equal part of the room, tapering to nothing as the heap goes from 70% to 85%. */
+  private long fairShare(long live, long percent) {
+    if (longestWait > HURRIED) {
+      return 0; // with a queue for passes, room is better spent on finishing than on beginning
+    }
+    long room = PAUSE * percent - Math.max(0, live - leaving - held);
+    double taper = Math.clamp((CLOSE - (double) live / percent) / (CLOSE - PAUSE), 0, 1);
+    return (long) (taper * room / Math.max(count, 1));
+  }
+
+  private void close(long now, long live, long limit, long guilty) {
+    long percent = limit / 100;
+    long excess = live - leaving - RELIEVED * percent;
+    if (live - leaving >= CLOSE * percent) {
+      relieving = true;
+      criticalAt = now;
+    }
+    relieving &= excess > 0 && now - criticalAt <= PATIENCE;
+    if (relieving) {
+      boolean hurry = longestWait >= PATIENCE || (gateShut && now - gateShutAt >= PATIENCE);
+      closeStalled(excess, guilty, hurry ? HURRIED : PATIENCE);
+    } else if (live - leaving >= FEED * percent && longestWait >= STUCK) {
+      closeStalled(excess, guilty, STUCK);
+    }
+    if (live - leaving >= EVICT * percent) {
+      evict(live - leaving - CLOSE * percent, limit, each -> true, "the heap was nearly full");
+    }
   }
 
   /**
@@ -184,7 +198,7 @@ final class OverloadPolicy {
     condemn(wanted, stalled, WRITERS_THEN_LARGEST, "the heap was running out");
   }
 
-  /** The holder of the pass is spared within reason: it is the one that may finish a message. */
+  /** The holder of a pass is spared within reason: it is the one that may finish a message. */
   private void evict(long wanted, long limit, Predicate<GuardAccount> eligible, String why) {
     Comparator<GuardAccount> passLast =
         Comparator.comparing(each -> each.pass && each.bytes < limit / 4);
@@ -219,50 +233,5 @@ final class OverloadPolicy {
     return (account.writer() ? "its peer had read nothing for " : "it had made no progress for ")
         + NANOSECONDS.toMillis(account.stalled)
         + " ms";
-  }
-
-  private void movePass(long now, boolean mayFeed, boolean crowded) {
-    GuardAccount current = passHolder;
-    if (current != null) {
-      if (keepsPass(current, now, mayFeed)) {
-        return;
-      }
-      current.pass = false;
-      passHolder = null;
-    }
-    if (share == Long.MAX_VALUE || crowded) {
-      return;
-    }
-    // The newest are the likeliest to be healthy; the oldest must not starve.
-    for (GuardAccount each : newestNext ? holders.reversed() : holders) {
-      each.feeder &= queued >= each.bytes / 4;
-      boolean useful = !each.feeder || (mayFeed && each.sinceShrunk >= FEEDER_REST);
-      if (each.waiting && each.bytes > share && each.verdict == null && useful) {
-        each.pass = true;
-        passHolder = each;
-        newestNext = !newestNext;
-        passGrewAt = now;
-        passGrewTo = bytesAtPass = each.bytes;
-        queuedAtPass = queued;
-        return;
-      }
-    }
-  }
-
-  private boolean keepsPass(GuardAccount holder, long now, boolean mayFeed) {
-    long growth = holder.bytes - bytesAtPass;
-    if (growth > SMALL) {
-      holder.feeder = queued - queuedAtPass >= growth / 2 && queued >= holder.bytes / 4;
-    }
-    // A trickle does not count, or one byte at a time would keep the pass for ever.
-    if (holder.bytes - passGrewTo >= SMALL) {
-      passGrewTo = holder.bytes;
-      passGrewAt = now;
-    }
-    boolean unused = holder.waiting && growth == 0; // its loop has yet to act on it
-    return holder.bytes > share
-        && holder.verdict == null
-        && (mayFeed || !holder.feeder)
-        && now - passGrewAt < (unused ? HURRIED : PASS_IDLE);
   }
 }
