@@ -9,4 +9,33 @@
   </parent>
   <artifactId>tarn-overload-tests</artifactId>
   <description>Tests of the guard under overload</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <test.flags>-Dtarn.agent.jar=${project.basedir}/../../agent/target/tarn-agent.jar</test.flags>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.tarn</groupId>
+      <artifactId>tarn-bench</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only so that it is built first. -->
+    <dependency>
+      <groupId>dev.tarn</groupId>
+      <artifactId>tarn-agent</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
 </project>

@@ -2,7 +2,9 @@ package dev.tarn.bench;
 
 import dev.tarn.bench.harness.Row;
 import dev.tarn.bench.harness.Timer;
+import dev.tarn.bench.jmh.GuardCost;
 import dev.tarn.bench.jmh.Rows;
+import dev.tarn.bench.overload.OverloadBench;
 import dev.tarn.bench.process.LatencyBench;
 import dev.tarn.bench.process.LimitBench;
 import dev.tarn.bench.process.MemoryBench;
@@ -43,6 +45,8 @@ public final class Main implements Callable<Integer> {
         "  c         the C API",
         "  memory    RSS over time",
         "  limit     refusals, and claims in a large heap",
+        "  overload  healthy requests among bad clients",
+        "  guard     what the overload guard adds to the codec rows",
         "  latency   percentiles of single operations",
         "  overhead  start-up and stats()"
       })
@@ -72,7 +76,8 @@ public final class Main implements Callable<Integer> {
   @Option(
       names = "--chart",
       paramLabel = "FILE",
-      description = "Where to write a PNG of the rows or of memory (default: target/NAME.png).")
+      description =
+          "Where to write a PNG of the rows, memory or overload (default: target/NAME.png).")
   @Nullable Path chart;
 
   @Option(
@@ -124,6 +129,8 @@ public final class Main implements Callable<Integer> {
       case "c" -> NativeBench.run(forks, mimalloc);
       case "memory" -> MemoryBench.run(chartFile("memory"));
       case "limit" -> LimitBench.run(forks);
+      case "overload" -> OverloadBench.run(jvmFlags, chartFile("overload"));
+      case "guard" -> GuardCost.run();
       case "latency" -> LatencyBench.run();
       case "overhead" -> OverheadBench.run(forks);
       default -> runRows(wanted);

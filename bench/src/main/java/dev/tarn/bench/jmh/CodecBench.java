@@ -1,6 +1,7 @@
 package dev.tarn.bench.jmh;
 
 import dev.tarn.bench.harness.Allocators;
+import dev.tarn.netty.OverloadGuard;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelHandler;
@@ -63,7 +64,18 @@ public class CodecBench {
 
   @Setup
   public void setUp() throws Exception {
-    allocator = Allocators.named(contender);
+    setUp(Allocators.named(contender));
+    guard();
+  }
+
+  /** It leaves the channels of Netty's allocators alone. */
+  void guard() {
+    OverloadGuard.watch(sender);
+    OverloadGuard.watch(receiver);
+  }
+
+  void setUp(ByteBufAllocator allocator) throws Exception {
+    this.allocator = allocator;
     payload = new byte[size];
     List<ChannelHandler> ends = encoderAndDecoder();
     sender = channel(ends.getFirst());
@@ -110,7 +122,7 @@ public class CodecBench {
   }
 
   private EmbeddedChannel channel(ChannelHandler... handlers) throws Exception {
-    var channel = new EmbeddedChannel(false, false, handlers);
+    var channel = new EmbeddedSocket(handlers);
     channel.config().setAllocator(allocator);
     channel.register();
     return channel;

@@ -24,6 +24,8 @@ import org.jfree.chart.plot.PlotOrientation;
 import org.jfree.chart.plot.ValueMarker;
 import org.jfree.chart.renderer.category.BarRenderer;
 import org.jfree.chart.renderer.category.StandardBarPainter;
+import org.jfree.chart.ui.RectangleAnchor;
+import org.jfree.chart.ui.TextAnchor;
 import org.jfree.data.category.DefaultCategoryDataset;
 import org.jfree.data.xy.XYSeriesCollection;
 
@@ -72,12 +74,29 @@ public final class Charts {
 
   /** One panel for each title, with a line for each allocator and a thin one for live bytes. */
   public static void memory(Map<String, XYSeriesCollection> results, Path file) throws IOException {
+    write(panels(results, "RSS above the idle JVM, MiB"), 600, 380, file);
+  }
+
+  /** One panel for each title, with a line for each allocator and a mark at the onset. */
+  public static void overload(Map<String, XYSeriesCollection> results, double onset, Path file)
+      throws IOException {
+    List<JFreeChart> panels = panels(results, "healthy requests served, %");
+    for (JFreeChart panel : panels) {
+      ValueMarker mark = new ValueMarker(onset, Color.GRAY, new BasicStroke(1));
+      mark.setLabel("bad clients come ");
+      mark.setLabelAnchor(RectangleAnchor.LEFT);
+      mark.setLabelTextAnchor(TextAnchor.CENTER_RIGHT);
+      panel.getXYPlot().addDomainMarker(mark);
+      panel.getXYPlot().getRangeAxis().setRange(-3, 105);
+    }
+    write(panels, 600, 300, file);
+  }
+
+  private static List<JFreeChart> panels(Map<String, XYSeriesCollection> results, String axis) {
     List<JFreeChart> panels = new ArrayList<>();
     results.forEach(
         (title, lines) -> {
-          JFreeChart chart =
-              ChartFactory.createXYLineChart(
-                  title, "seconds", "RSS above the idle JVM, MiB", lines);
+          JFreeChart chart = ChartFactory.createXYLineChart(title, "seconds", axis, lines);
           chart.getXYPlot().setRangeGridlinePaint(Color.LIGHT_GRAY);
           var renderer = chart.getXYPlot().getRenderer();
           for (int line = 0; line < COLORS.size(); line++) {
@@ -86,19 +105,23 @@ public final class Charts {
           }
           panels.add(chart);
         });
-    write(panels, 600, 380, file);
+    return panels;
   }
 
+  /** Two panels to a row. */
   private static void write(List<JFreeChart> panels, int width, int height, Path file)
       throws IOException {
     BufferedImage image =
-        new BufferedImage(width * panels.size(), height, BufferedImage.TYPE_INT_RGB);
+        new BufferedImage(
+            width * Math.min(panels.size(), 2),
+            height * Math.ceilDiv(panels.size(), 2),
+            BufferedImage.TYPE_INT_RGB);
     Graphics2D canvas = image.createGraphics();
     for (int i = 0; i < panels.size(); i++) {
       JFreeChart chart = panels.get(i);
       chart.getTitle().setFont(chart.getTitle().getFont().deriveFont(16f));
       chart.getPlot().setBackgroundPaint(Color.WHITE);
-      chart.draw(canvas, new Rectangle(i * width, 0, width, height));
+      chart.draw(canvas, new Rectangle(i % 2 * width, i / 2 * height, width, height));
     }
     Files.createDirectories(file.toAbsolutePath().getParent());
     ImageIO.write(image, "png", file.toFile());
