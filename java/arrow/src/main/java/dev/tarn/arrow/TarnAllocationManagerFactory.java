@@ -3,6 +3,8 @@ package dev.tarn.arrow;
 import dev.tarn.HeapExhaustedError;
 import dev.tarn.NativeHeap;
 import dev.tarn.spi.BlockAllocator;
+import dev.tarn.spi.LeakWatch;
+import org.jspecify.annotations.Nullable;
 import java.lang.foreign.Arena;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
@@ -57,11 +59,13 @@ public final class TarnAllocationManagerFactory implements AllocationManager.Fac
   private final class Block extends AllocationManager {
     private final long address;
     private final long size;
+    private final @Nullable LeakWatch watch;
 
     Block(BufferAllocator accountingAllocator, long address, long size) {
       super(accountingAllocator);
       this.address = address;
       this.size = size;
+      watch = raw.watch("ArrowBuf", address);
     }
 
     @Override
@@ -76,6 +80,9 @@ public final class TarnAllocationManagerFactory implements AllocationManager.Fac
 
     @Override
     protected void release0() {
+      if (watch != null) {
+        watch.close();
+      }
       raw.free(address);
     }
   }

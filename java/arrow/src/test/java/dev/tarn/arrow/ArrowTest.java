@@ -32,6 +32,18 @@ class ArrowTest extends WithHeap {
   }
 
   @Test
+  void itsBuffersAreInTheProfileUntilTheyAreReleased() {
+    try (BufferAllocator allocator = on(heap);
+        var _ = allocator.buffer(32 << 20)) {
+      var holder = heap.profile().holders().getFirst();
+      assertThat(holder.kind()).isEqualTo("ArrowBuf");
+      assertThat(holder.name()).contains("ArrowTest");
+      assertThat(holder.bytes()).isBetween(32L << 20, 33L << 20);
+    }
+    assertThat(heap.profile().holders()).isEmpty();
+  }
+
+  @Test
   void aTableCrossesASocket() throws Exception {
     int rows = 200_000;
     try (BufferAllocator allocator = on(heap);
