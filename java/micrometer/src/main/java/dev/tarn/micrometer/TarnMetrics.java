@@ -41,6 +41,9 @@ public final class TarnMetrics implements MeterBinder, AutoCloseable {
   @Override
   public void bindTo(MeterRegistry registry) {
     String label = Labels.claim(registry, heap);
+    if (registry.find("tarn.memory.live").tag("heap", label).gauge() != null) {
+      return; // bound already, and Micrometer would warn of each meter
+    }
     Meters meters = new Meters(registry, Tags.of("heap", label));
     meters.gauge("tarn.memory.live", BYTES, "Memory in live blocks", HeapStats::liveBytes);
     meters.gauge(
@@ -65,6 +68,24 @@ public final class TarnMetrics implements MeterBinder, AutoCloseable {
         HeapStats::remoteFrees);
     meters.counter(
         "tarn.failures", null, "Requests refused for lack of memory", HeapStats::failures);
+    meters.gauge(
+        "tarn.pressure",
+        null,
+        "Nearness to the limit: 0 normal, 1 moderate, 2 high, 3 critical",
+        stats ->
+            switch (stats.pressure()) {
+              case NORMAL -> 0;
+              case MODERATE -> 1;
+              case HIGH -> 2;
+              case CRITICAL -> 3;
+            });
+    meters.counter(
+        "tarn.connections.paused",
+        null,
+        "Times that the guard stopped reading from a connection",
+        HeapStats::pauses);
+    meters.counter(
+        "tarn.connections.closed", null, "Connections that the guard closed", HeapStats::closings);
     meters.counter("tarn.leaks", null, "Watched handles dropped without release", HeapStats::leaks);
     meters.gauge(
         "tarn.chunks.orphaned", null, "Chunks that belong to no thread", HeapStats::orphans);

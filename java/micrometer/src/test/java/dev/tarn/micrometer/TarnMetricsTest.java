@@ -77,6 +77,23 @@ class TarnMetricsTest extends WithHeap {
   }
 
   @Test
+  void metersShowPressureAndWhatTheGuardDid() {
+    heap.setLimit(100 << 20);
+    new TarnMetrics(heap).bindTo(registry);
+    int[] mebibytesByLevel = {10, 55, 75, 90};
+    for (int level = 0; level < mebibytesByLevel.length; level++) {
+      try (Buffer _ = heap.allocateUninitialized((long) mebibytesByLevel[level] << 20)) {
+        assertThat(value("tarn.pressure")).isEqualTo(level);
+      }
+    }
+    heap.overload().paused("slow", 1);
+    heap.overload().paused("stalled", 2);
+    heap.overload().closed("stalled", 2, "it does not read");
+    assertThat(value("tarn.connections.paused")).isEqualTo(2);
+    assertThat(value("tarn.connections.closed")).isOne();
+  }
+
+  @Test
   void twoHeapsWithOneNameNeverShareMeters() {
     new TarnMetrics(heap).bindTo(registry);
     int count = registry.getMeters().size();
