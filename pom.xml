@@ -253,6 +253,7 @@
       <modules>
         <module>java/tests/frameworks</module>
         <module>java/tests/netty41</module>
+        <module>java/tests/boot3</module>
       </modules>
     </profile>
     <profile>

@@ -8,43 +8,50 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>tarn-spring-boot</artifactId>
-  <description>Puts Spring Boot WebFlux servers and WebClients on Tarn</description>
+  <description>Puts Spring Boot's Reactor Netty servers and clients on Tarn</description>
 
   <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.testRelease>25</maven.compiler.testRelease>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <test.flags>-XX:TieredStopAtLevel=1</test.flags>
+    <slow.tests>**/frameworks/*</slow.tests>
   </properties>
 
+  <!-- Spring, Netty and Micrometer are the application's own: none of them comes along. -->
   <dependencies>
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-netty</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-micrometer</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.micrometer</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-autoconfigure</artifactId>
-      <version>${spring-boot.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-reactor-netty</artifactId>
-      <version>${spring-boot.version}</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-http-client</artifactId>
-      <version>${spring-boot.version}</version>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
       <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webflux</artifactId>
       <version>${spring-boot.version}</version>
-      <scope>test</scope>
+      <optional>true</optional>
       <exclusions>
         <exclusion>
           <groupId>org.springframework.boot</groupId>
@@ -56,7 +63,7 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webclient</artifactId>
       <version>${spring-boot.version}</version>
-      <scope>test</scope>
+      <optional>true</optional>
       <exclusions>
         <exclusion>
           <groupId>org.springframework.boot</groupId>
@@ -66,9 +73,9 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-micrometer-metrics</artifactId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
       <version>${spring-boot.version}</version>
-      <scope>test</scope>
+      <optional>true</optional>
       <exclusions>
         <exclusion>
           <groupId>org.springframework.boot</groupId>
@@ -83,5 +90,47 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- Only so that its jar is built first. -->
+      <groupId>dev.tarn</groupId>
+      <artifactId>tarn-agent</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The shared heap and Netty's pools last as long as the JVM. -->
+          <reuseForks>false</reuseForks>
+          <systemPropertyVariables>
+            <agent.jar>${project.basedir}/../agent/target/tarn-agent.jar</agent.jar>
+          </systemPropertyVariables>
+          <excludes>
+            <exclude>${slow.tests}</exclude>
+          </excludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <!-- java/tests/boot3 runs the same tests on Boot 3.5. -->
+      <id>frameworks</id>
+      <properties>
+        <slow.tests>none</slow.tests>
+      </properties>
+    </profile>
+  </profiles>
 </project>

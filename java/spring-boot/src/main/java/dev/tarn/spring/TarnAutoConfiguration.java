@@ -1,85 +1,35 @@
 package dev.tarn.spring;
 
-import dev.tarn.NativeHeap;
-import dev.tarn.micrometer.TarnMetrics;
-import dev.tarn.netty.TarnByteBufAllocator;
-import io.netty.channel.ChannelOption;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.http.client.autoconfigure.reactive.ClientHttpConnectorBuilderCustomizer;
-import org.springframework.boot.http.client.reactive.ReactorClientHttpConnectorBuilder;
-import org.springframework.boot.reactor.netty.NettyServerCustomizer;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Condition;
-import org.springframework.context.annotation.ConditionContext;
-import org.springframework.context.annotation.Conditional;
-import org.springframework.context.annotation.Configuration;
-import org.springframework.core.type.AnnotatedTypeMetadata;
-import reactor.netty.http.client.HttpClient;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportSelector;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
 
 /**
- * Sets Tarn's allocator on the Reactor Netty server and on every {@code WebClient} made from Spring
- * Boot's builder, and binds the meters. It uses the application's {@link NativeHeap} bean, or else
- * the shared heap. {@code tarn.enabled=false} turns it off, as does a platform that Tarn lacks.
+ * Puts a Spring Boot 3.5 or 4 application's Reactor Netty servers and clients on Tarn, and adds the
+ * meters and an Actuator endpoint. Where Tarn is off it logs why, and adds nothing.
  */
 @AutoConfiguration
-@ConditionalOnBooleanProperty(name = "tarn.enabled", matchIfMissing = true)
-@Conditional(TarnAutoConfiguration.Available.class)
+@Import(TarnAutoConfiguration.WhereTarnRuns.class)
 public final class TarnAutoConfiguration {
   /** For Spring Boot. */
   public TarnAutoConfiguration() {}
 
-  @Bean
-  @ConditionalOnMissingBean
-  NativeHeap tarnHeap() {
-    return NativeHeap.shared();
-  }
-
-  @Bean
-  @ConditionalOnMissingBean
-  TarnByteBufAllocator tarnAllocator(NativeHeap heap) {
-    return new TarnByteBufAllocator(heap);
-  }
-
-  @Bean
-  @ConditionalOnMissingBean
-  TarnMetrics tarnMetrics(NativeHeap heap) {
-    return new TarnMetrics(heap);
-  }
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(NettyServerCustomizer.class)
-  static final class Server {
-    @Bean
-    NettyServerCustomizer tarnServer(TarnByteBufAllocator allocator) {
-      return server -> server.childOption(ChannelOption.ALLOCATOR, allocator);
-    }
-  }
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass({ClientHttpConnectorBuilderCustomizer.class, HttpClient.class})
-  static final class Client {
-    @Bean
-    ClientHttpConnectorBuilderCustomizer<ReactorClientHttpConnectorBuilder> tarnClient(
-        TarnByteBufAllocator allocator) {
-      return builder ->
-          builder.withHttpClientCustomizer(
-              client -> client.option(ChannelOption.ALLOCATOR, allocator));
-    }
-  }
-
-  static final class Available implements Condition {
+  /**
+   * It names the configuration as text, since a JDK before 25 cannot load the types of its beans.
+   */
+  record WhereTarnRuns(Environment environment) implements ImportSelector {
     @Override
-    public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-      Throwable cause = NativeHeap.unavailabilityCause();
-      if (cause != null) {
+    public String[] selectImports(AnnotationMetadata importer) {
+      String why = Settings.of(environment).switchOn();
+      if (why != null) {
         LoggerFactory.getLogger(TarnAutoConfiguration.class)
-            .warn("Staying on Netty's allocator: {}", cause.getMessage());
+            .warn("Tarn is off, and Netty's allocator stays: {}", why);
+        return new String[0];
       }
-      return cause == null;
+      return new String[] {"dev.tarn.spring.HeapConfiguration"};
     }
   }
 }

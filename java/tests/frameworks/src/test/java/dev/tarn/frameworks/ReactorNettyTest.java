@@ -2,11 +2,14 @@ package dev.tarn.frameworks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.NativeHeap;
 import dev.tarn.setup.TarnReactor;
+import dev.tarn.testing.Forked;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Flux;
@@ -21,6 +24,16 @@ class ReactorNettyTest {
   @EnumSource(names = {"HTTP11", "H2C"})
   void bodiesAreEchoed(HttpProtocol protocol) throws Exception {
     OnlyTarn.serves(3 * 100 * 300_000, () -> echo(protocol));
+  }
+
+  @Test
+  void whereTarnIsOffNettysPoolServes() throws Exception {
+    Forked.run(
+        () -> {
+          echo(HttpProtocol.H2C);
+          assertThat(NativeHeap.all()).isEmpty();
+        },
+        "-Dtarn.enabled=false");
   }
 
   private static void echo(HttpProtocol protocol) {

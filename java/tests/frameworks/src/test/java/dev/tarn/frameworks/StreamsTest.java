@@ -4,7 +4,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.micrometer.NettyPoolMetrics;
+import dev.tarn.netty.OverloadGuard;
 import dev.tarn.netty.testing.Echo;
+import dev.tarn.setup.Platform;
 import dev.tarn.setup.TarnChannels;
 import dev.tarn.testing.Forked;
 import io.netty.bootstrap.Bootstrap;
@@ -39,6 +41,7 @@ import io.netty.pkitesting.CertificateBuilder;
 import io.netty.util.ReferenceCountUtil;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -129,6 +132,8 @@ class StreamsTest {
         new DefaultHttp2HeadersFrame(
             new DefaultHttp2Headers().method("POST").scheme("http").path("/")));
     handler.expectEchoOn(stream, bytes -> new DefaultHttp2DataFrame((ByteBuf) bytes));
+    assertThat(List.of(connection, stream))
+        .allMatch(each -> OverloadGuard.isWatching(each) == Platform.guardIsOn());
     long held = NettyPoolMetrics.heldBytes();
     loops.shutdownGracefully(0, 5, SECONDS).sync();
     return held;
@@ -143,6 +148,13 @@ class StreamsTest {
           var streams = new Http2MultiplexHandler(TarnChannels.inherit(handler));
           assertThat(echoOverHttp2(streams)).isZero();
         });
+  }
+
+  @Test
+  void aPropertyTurnsTheGuardOff() throws Exception {
+    Forked.run(
+        () -> echoOverHttp2(new Http2MultiplexHandler(TarnChannels.inherit(new Copier()))),
+        "-Dtarn.guard=false");
   }
 
   @Test
