@@ -4,12 +4,13 @@
 (* one atomic operation on shared memory; a CAS loop is the CAS that wins.    *)
 (*                                                                            *)
 (* The first mutator picks up to Budget operations from Menu, and the others  *)
-(* likewise from theirs. When every thread is done, one last full collection  *)
-(* runs alone, and must leave no garbage.                                     *)
+(* likewise from theirs. Each collector runs up to Runs times; with more than *)
+(* one, its later ones may be full. When every thread is done, one last full  *)
+(* collection runs alone, and must leave no garbage.                          *)
 EXTENDS Integers, Sequences, FiniteSets
 
 CONSTANTS Mutators, Collectors, Nil,
-          Scenario, Menu, Budget, OtherMenu, OtherBudget,
+          Scenario, Menu, Budget, OtherMenu, OtherBudget, Runs,
           Flaw  \* "none", or the name of the rule that a broken variant drops
 
 Threads == Mutators \cup Collectors
@@ -39,10 +40,20 @@ Start ==
     [] Scenario = "ring_to_ring" ->
          [nodes |-> {1, 2, 3}, edges |-> {<<1, 1, 2>>, <<2, 1, 1>>, <<2, 2, 3>>, <<3, 1, 3>>},
           first |-> {}, others |-> {}, weak |-> {1, 3}, stamped |-> {}]
+    [] Scenario = "ring_and_loop" ->
+         [nodes |-> {1, 2, 3}, edges |-> {<<1, 1, 2>>, <<2, 1, 1>>, <<3, 1, 3>>},
+          first |-> {}, others |-> {}, weak |-> {1, 2}, stamped |-> {}]
     [] Scenario = "stamped_ring" ->
          [nodes |-> {1, 2}, edges |-> {<<1, 1, 2>>, <<2, 1, 1>>}, first |-> {1}, others |-> {},
           weak |-> {2}, stamped |-> {2}]
 Headers == Start.nodes
+
+\* To keep this one small, each mutator has its own end of the ring, the second follows a script, the first
+\* run takes every candidate, and the second is full.
+Narrow == Scenario = "ring_and_loop"
+\* Here a collection that is not full may run out of its budget at any edge.
+Hurried == Runs > 1 /\ ~Narrow
+HasWeak(t, h) == t \in Mutators /\ h \in Start.weak /\ (Narrow => (t = First) = (h = 2))
 
 VARIABLES node,        \* for each header: its count word and its other fields
           strong, weak,  \* for each thread and header: how many handles it has
@@ -53,7 +64,7 @@ VARIABLES node,        \* for each header: its count word and its other fields
 vars == <<node, strong, weak, deferred, candidates, postponed, verdict, run, todo, left, error>>
 
 Fresh == [open |-> TRUE, count |-> 1, watched |-> FALSE, condemned |-> FALSE,
-          candidate |-> FALSE, lane |-> Nil,                          \* the count word
+          candidate |-> FALSE, lane |-> Nil, trial |-> 0,             \* the count word
           weak |-> 1, payload |-> TRUE, slots |-> <<Nil>>, stamped |-> FALSE,
           life |-> 0, refused |-> FALSE]                              \* these two are ghosts
 NoRun == [full |-> FALSE, cut |-> FALSE, captured |-> {}, edges |-> {}, retry |-> {},
@@ -68,16 +79,16 @@ Init ==
   /\ node = [h \in Headers |-> [Fresh EXCEPT
         !.count = Cardinality({e \in Start.edges : e[3] = h})
                   + Cardinality({t \in Threads : StartsWith(t, h) = 1}),
-        !.weak = 1 + One(h \in Start.weak) * Cardinality(Mutators),
+        !.weak = 1 + Cardinality({t \in Threads : HasWeak(t, h)}),
         !.candidate = h \notin Start.stamped, !.stamped = h \in Start.stamped,
         !.slots = IF StartSlot(h, 2) = Nil THEN <<StartSlot(h, 1)>>
                                            ELSE <<StartSlot(h, 1), StartSlot(h, 2)>>]]
   /\ strong = [t \in Threads |-> [h \in Headers |-> StartsWith(t, h)]]
-  /\ weak = [t \in Threads |-> [h \in Headers |-> One(t \in Mutators /\ h \in Start.weak)]]
+  /\ weak = [t \in Threads |-> [h \in Headers |-> One(HasWeak(t, h))]]
   /\ deferred = [h \in Headers |-> 0] /\ candidates = Headers \ Start.stamped /\ postponed = {}
   /\ verdict = [c \in Collectors |-> "open"] /\ run = [c \in Collectors |-> NoRun]
   /\ todo = [t \in Threads |-> <<>>]
-  /\ left = [t \in Threads |-> IF t = First THEN Budget ELSE IF t \in Mutators THEN OtherBudget ELSE 1]
+  /\ left = [t \in Threads |-> IF t = First THEN Budget ELSE IF t \in Mutators THEN OtherBudget ELSE Runs]
   /\ error = "none"
 
 -----------------------------------------------------------------------------
@@ -97,7 +108,7 @@ ForEach(name, set) == IF set = {} THEN <<>> ELSE
 Releases(slots) == LET to == SelectSeq(slots, LAMBDA s : s # Nil)
                    IN [i \in 1..Len(to) |-> <<"release", to[i]>>]
 Closed(n) == [n EXCEPT !.open = FALSE, !.count = 0, !.watched = FALSE, !.condemned = FALSE,
-                       !.candidate = FALSE]
+                       !.candidate = FALSE, !.trial = 0]
 
 (* Counts *)
 
@@ -141,13 +152,15 @@ Upgrade(t) == LET h == Op(t)[2]  n == node[h]  won == Op(t)[3]  lost == Op(t)[4]
         /\ Set(h, [n EXCEPT !.count = @ + One(n.open)])  \* a closed word's count is never read
         /\ Then(t, IF ~n.open THEN lost
                    ELSE IF ~n.condemned \/ Flaw = "no_verdict" THEN won
-                   ELSE <<<<"upgrade_spare", h, won, lost, n.lane>>>>)
+                   ELSE <<<<"upgrade_spare", h, won, lost, n.lane, n.trial>>>>)
      \/ /\ Doing(t, "upgrade_spare") /\ UNCHANGED node
         /\ verdict' = [verdict EXCEPT ![Op(t)[5]] = IF @ = "open" THEN "spared" ELSE @]
-        /\ Then(t, <<<<"upgrade_reread", h, won, lost, verdict[Op(t)[5]] = "dead">>>>)
+        /\ Then(t, <<<<"upgrade_reread", h, won, lost, verdict[Op(t)[5]] = "dead", Op(t)[6]>>>>)
      \/ /\ Doing(t, "upgrade_reread") /\ UNCHANGED <<node, verdict>>
         /\ Then(t, IF Flaw = "no_reread" THEN (IF Op(t)[5] THEN lost ELSE won)
-                   ELSE IF ~n.open \/ (n.condemned /\ Op(t)[5]) THEN lost ELSE won)
+                   ELSE IF \/ ~n.open
+                           \/ n.condemned /\ Op(t)[5] /\ (n.trial = Op(t)[6] \/ Flaw = "no_trial")
+                        THEN lost ELSE won)
   /\ UNCHANGED <<handles, queues, run, error>>
 
 Finish(t) == LET h == Op(t)[2] IN
@@ -191,7 +204,8 @@ Grow(t) == LET u == Op(t)[2]  slots == node[u].slots IN
                                       ELSE Append(IF Flaw = "move_slots" THEN Op(t)[3] ELSE slots, Nil)])
   /\ UNCHANGED <<handles, queues, lanes, error>>
 
-Begin(t, name, steps) == /\ name \in (IF t = First THEN Menu ELSE OtherMenu)
+Begin(t, name, steps) == /\ (Narrow /\ t # First) => name = <<"clear", "upgrade", "close", "upgrade">>[left[t]]
+                         /\ name \in (IF t = First THEN Menu ELSE OtherMenu)
                          /\ todo' = [todo EXCEPT ![t] = steps]
                          /\ left' = [left EXCEPT ![t] = @ - 1]
 
@@ -232,8 +246,10 @@ Collect(c, roots, full) ==
   /\ UNCHANGED <<node, handles, deferred, verdict, error>>
 
 \* A collection takes some stripes of the queue.
-StartSome(c) == /\ todo[c] = <<>> /\ left[c] = 1 /\ left' = [left EXCEPT ![c] = 0]
-                /\ \E roots \in SUBSET candidates \ {{}} : Collect(c, roots, FALSE)
+StartSome(c) == /\ todo[c] = <<>> /\ left[c] > 0 /\ left' = [left EXCEPT ![c] = @ - 1]
+                /\ \/ \E roots \in (IF Narrow THEN {candidates} ELSE SUBSET candidates) \ {{}} :
+                         (Narrow => left[c] = Runs) /\ Collect(c, roots, FALSE)
+                   \/ left[c] < Runs /\ Collect(c, candidates \cup postponed, TRUE)
 
 StartLast == /\ \A t \in Threads : todo[t] = <<>> /\ left[t] >= 0
              /\ \A h \in Headers : deferred[h] = 0
@@ -265,9 +281,9 @@ Capture(c) == LET h == Op(c)[2]  skip == Then(c, <<>>) /\ UNCHANGED <<node, run>
         /\ IF ~node[h].open THEN skip
            ELSE IF Mine(c, h) THEN /\ run' = [run EXCEPT ![c].edges = @ \cup {Op(c)[3]}]
                                    /\ Then(c, <<>>) /\ UNCHANGED node
-           ELSE IF OffLimits(c, h) THEN /\ run' = [run EXCEPT ![c].cut = TRUE]
-                                        /\ Then(c, <<>>) /\ UNCHANGED node
-           ELSE Claim(c, h, {Op(c)[3]})
+           ELSE \/ /\ OffLimits(c, h) \/ (Hurried /\ ~run[c].full)
+                   /\ run' = [run EXCEPT ![c].cut = TRUE] /\ Then(c, <<>>) /\ UNCHANGED node
+                \/ ~OffLimits(c, h) /\ Claim(c, h, {Op(c)[3]})
      \/ /\ Doing(c, "captured") /\ run' = [run EXCEPT ![c].undecided = run[c].captured]
         /\ Then(c, <<<<"judge">>>>) /\ UNCHANGED node
   /\ UNCHANGED <<handles, queues, verdict, error>>
@@ -302,7 +318,7 @@ Validate(c) == LET members == Op(c)[2]  r == run[c]
   /\ IF Op(c)[3] # {}
      THEN \E h \in Op(c)[3] : UNCHANGED verdict /\
             IF node[h].open /\ node[h].watched /\ node[h].count = r.count[h]
-            THEN /\ Set(h, [node[h] EXCEPT !.condemned = TRUE]) /\ UNCHANGED run
+            THEN /\ Set(h, [node[h] EXCEPT !.condemned = TRUE, !.trial = @ + 1]) /\ UNCHANGED run
                  /\ Then(c, <<<<"condemn", members, Op(c)[3] \ {h}>>>>)
             ELSE Then(c, spare) /\ retry /\ UNCHANGED node
      ELSE /\ UNCHANGED node

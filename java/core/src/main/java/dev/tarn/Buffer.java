@@ -1,6 +1,5 @@
 package dev.tarn;
 
-import dev.tarn.internal.ffi.Views;
 import dev.tarn.spi.LeakWatch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -63,12 +62,17 @@ public final class Buffer extends NativeBytes {
    * @throws IllegalStateException if this buffer is closed, or too large for a {@code ByteBuffer}
    */
   public ByteBuffer asByteBuffer() {
-    requireOpen();
-    if (size > Views.MAX_LENGTH) {
-      throw new IllegalStateException(
-          this + " is too large for a ByteBuffer, which holds " + Views.MAX_LENGTH + " bytes");
-    }
-    return Views.of(address, (int) size);
+    return view();
+  }
+
+  /**
+   * {@return these bytes, for code that outlasts this handle} The block stays until both are
+   * closed.
+   *
+   * @throws IllegalStateException as {@link #asByteBuffer} does
+   */
+  public Loan borrow() {
+    return new Loan(this);
   }
 
   @Override

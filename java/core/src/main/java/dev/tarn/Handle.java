@@ -38,7 +38,9 @@ abstract class Handle implements AutoCloseable {
     int before = (int) STATE.getAndAdd(this, 1);
     if (before < 0 || before >= DISPOSED / 2) {
       exit();
-      throw before < 0 ? closed() : new IllegalStateException("Too many arenas borrow " + this);
+      throw before < 0
+          ? closed()
+          : new IllegalStateException("Too many arenas and loans borrow " + this);
     }
   }
 

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
  *
  * @param heap its name
  * @param takenAt when
- * @param liveBytes the heap's exact figure, which also has raw blocks and nodes in it
+ * @param liveBytes the heap's exact figure, which also has blocks without a handle in it
  * @param holders the most bytes first
  */
 public record HeapProfile(String heap, Instant takenAt, long liveBytes, List<Holder> holders) {

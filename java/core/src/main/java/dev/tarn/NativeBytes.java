@@ -5,23 +5,30 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_CHAR_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.tarn.internal.ffi.Bytes;
+import dev.tarn.internal.ffi.Views;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 
 /**
  * Off-heap bytes behind a handle. Values are in the machine's byte order, at any offset.
  *
  * <p>A bad offset throws {@link IndexOutOfBoundsException}, and use after close throws {@link
- * IllegalStateException}. Accesses are plain, so threads that share the bytes must synchronize. One
- * that races with the close may reach stale bytes, but cannot crash the JVM or damage the heap.
+ * IllegalStateException}. Accesses are plain unless their names say otherwise. One that races with
+ * the close may reach stale bytes, but cannot crash the JVM or damage the heap.
  */
 public abstract sealed class NativeBytes extends Handle permits Buffer, Node, NodeCursor {
+  private static final VarHandle INT = JAVA_INT.varHandle();
+  private static final VarHandle LONG = JAVA_LONG.varHandle();
+
   // Only a cursor changes them.
   long address;
   long size;
@@ -36,6 +43,15 @@ public abstract sealed class NativeBytes extends Handle permits Buffer, Node, No
   /** {@return the number of bytes} */
   public final long size() {
     return size;
+  }
+
+  final ByteBuffer view() {
+    requireOpen();
+    if (size > Views.MAX_LENGTH) {
+      throw new IllegalStateException(
+          this + " is too large for a ByteBuffer, which holds " + Views.MAX_LENGTH + " bytes");
+    }
+    return Views.of(address, (int) size);
   }
 
   long at(long offset, long length) {
@@ -280,5 +296,98 @@ public abstract sealed class NativeBytes extends Handle permits Buffer, Node, No
    */
   public final void fill(long offset, long length, byte value) {
     Bytes.fill(at(offset, length), length, value);
+  }
+
+  /**
+   * {@return an int, read as a volatile field is}
+   *
+   * @param offset in bytes, a multiple of 4
+   */
+  public final int getIntVolatile(long offset) {
+    return (int) INT.getVolatile(ALL, aligned(offset, Integer.BYTES));
+  }
+
+  /**
+   * Writes an int as a volatile field is written.
+   *
+   * @param offset in bytes, a multiple of 4
+   * @param value what to write
+   */
+  public final void setIntVolatile(long offset, int value) {
+    INT.setVolatile(ALL, aligned(offset, Integer.BYTES), value);
+  }
+
+  /**
+   * Atomically replaces an int, if it has a given value.
+   *
+   * @param offset in bytes, a multiple of 4
+   * @param expected that value
+   * @param value what to write
+   * @return whether it wrote
+   */
+  public final boolean compareAndSetInt(long offset, int expected, int value) {
+    return INT.compareAndSet(ALL, aligned(offset, Integer.BYTES), expected, value);
+  }
+
+  /**
+   * Atomically adds to an int.
+   *
+   * @param offset in bytes, a multiple of 4
+   * @param amount what to add
+   * @return the value before
+   */
+  public final int getAndAddInt(long offset, int amount) {
+    return (int) INT.getAndAdd(ALL, aligned(offset, Integer.BYTES), amount);
+  }
+
+  /**
+   * {@return a long, read as a volatile field is}
+   *
+   * @param offset in bytes, a multiple of 8
+   */
+  public final long getLongVolatile(long offset) {
+    return (long) LONG.getVolatile(ALL, aligned(offset, Long.BYTES));
+  }
+
+  /**
+   * Writes a long as a volatile field is written.
+   *
+   * @param offset in bytes, a multiple of 8
+   * @param value what to write
+   */
+  public final void setLongVolatile(long offset, long value) {
+    LONG.setVolatile(ALL, aligned(offset, Long.BYTES), value);
+  }
+
+  /**
+   * Atomically replaces a long, if it has a given value.
+   *
+   * @param offset in bytes, a multiple of 8
+   * @param expected that value
+   * @param value what to write
+   * @return whether it wrote
+   */
+  public final boolean compareAndSetLong(long offset, long expected, long value) {
+    return LONG.compareAndSet(ALL, aligned(offset, Long.BYTES), expected, value);
+  }
+
+  /**
+   * Atomically adds to a long.
+   *
+   * @param offset in bytes, a multiple of 8
+   * @param amount what to add
+   * @return the value before
+   */
+  public final long getAndAddLong(long offset, long amount) {
+    return (long) LONG.getAndAdd(ALL, aligned(offset, Long.BYTES), amount);
+  }
+
+  private long aligned(long offset, int width) {
+    long place = at(offset, width);
+    if (offset % width != 0) {
+      throw new IllegalArgumentException(
+          "An atomic access needs an offset that is a multiple of " + width + ", not " + offset);
+    }
+    return place;
   }
 }

@@ -1,7 +1,9 @@
 package dev.tarn;
 
+import dev.tarn.internal.counts.Counts;
 import dev.tarn.internal.counts.Header;
 import dev.tarn.internal.counts.Slots;
+import dev.tarn.spi.LeakWatch;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,17 +19,29 @@ import org.jspecify.annotations.Nullable;
 public final class Node extends NativeBytes {
   private final NodeSpace space;
   private final long header;
+  private final @Nullable LeakWatch watch;
 
   /** Takes over a count on {@code header}. */
   Node(NodeSpace space, long header) {
     super(Header.get(header, Header.PAYLOAD), Header.get(header, Header.PAYLOAD_SIZE));
     this.space = space;
     this.header = header;
+    watch = space.watch("Node", Counts.bytesOf(header));
+  }
+
+  /**
+   * {@return the payload, for code that outlasts this handle} The node lives until both are closed.
+   *
+   * @throws IllegalStateException if this handle is closed, or the payload is too large for a
+   *     {@code ByteBuffer}
+   */
+  public Loan borrow() {
+    return new Loan(this);
   }
 
   /** {@return another handle on the same node} */
   public Node share() {
-    return new Node(space, retain());
+    return space.handleOn(retain());
   }
 
   /** {@return a handle that does not keep the node alive} */
@@ -71,7 +85,7 @@ public final class Node extends NativeBytes {
     enter();
     try {
       long target = space.edges.load(slot(header, index));
-      return target == 0 ? null : new Node(space, target);
+      return target == 0 ? null : space.handleOn(target);
     } finally {
       exit();
     }
@@ -190,6 +204,9 @@ public final class Node extends NativeBytes {
 
   @Override
   void dispose() {
+    if (watch != null) {
+      watch.close();
+    }
     space.counts.release(header);
   }
 

@@ -73,7 +73,7 @@ public final class NodeCursor extends NativeBytes {
   public Node node() {
     requireOwner();
     space.counts.acquire(header); // cannot fail, as this cursor holds the node
-    return new Node(space, header);
+    return space.handleOn(header);
   }
 
   private void moveOnto(long node) {

@@ -11,8 +11,12 @@ import dev.tarn.internal.ffi.NativeStats;
 import dev.tarn.internal.ffi.bindings.tarn_stats;
 import dev.tarn.internal.policy.Chore;
 import dev.tarn.internal.policy.Clock;
+import dev.tarn.internal.policy.Schedule;
+import dev.tarn.internal.sampling.Sampler;
+import dev.tarn.spi.LeakWatch;
 import java.time.Duration;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a heap needs for nodes, made with its first one. Payloads are ordinary blocks. Headers and
@@ -28,14 +32,17 @@ final class NodeSpace implements Chore.Work, Collector.Heap {
   final Collector collector;
   private final CHeap heap;
   private final Chore polls;
+  private final @Nullable Sampler sampler;
 
   NodeSpace(String heapName, CHeap heap, RawAllocator payloads, RawAllocator headers, Clock clock) {
+    sampler = payloads.sampler;
+    Schedule background = clock.newSchedule("tarn-collector");
     this.heapName = heapName;
     this.heap = heap;
-    polls = new Chore(clock.newSchedule("tarn-collector"), Duration.ofMillis(POLL_MILLIS), this);
+    polls = new Chore(background, Duration.ofMillis(POLL_MILLIS), this);
     counts = new Counts(new RawBlocks(payloads), new RawBlocks(headers), polls::wake);
     edges = new Edges(counts);
-    collector = new Collector(heapName, counts, this, clock, polls::wake);
+    collector = new Collector(heapName, counts, this, clock, background, polls::wake);
   }
 
   static void checkSlotCount(int count) {
@@ -47,7 +54,23 @@ final class NodeSpace implements Chore.Work, Collector.Heap {
 
   Node newNode(int slots, long payloadSize) {
     collector.pace(Counts.headerSize(slots) + Math.clamp(payloadSize, 0, Integer.MAX_VALUE));
-    return new Node(this, counts.create(slots, payloadSize));
+    return handleOn(counts.create(slots, payloadSize));
+  }
+
+  /** Takes over a count on a node, and gives it up if the JVM has no room for the handle. */
+  Node handleOn(long node) {
+    try {
+      return new Node(this, node);
+    } catch (VirtualMachineError e) {
+      counts.release(node);
+      throw e;
+    }
+  }
+
+  /** Offers a new handle to the profile, as the holder of so many bytes. */
+  @Nullable LeakWatch watch(String kind, long bytes) {
+    double weight = sampler != null ? sampler.offer(bytes, false) : 0;
+    return sampler != null && weight > 0 ? new Watch(sampler, kind, bytes, weight, true) : null;
   }
 
   long liveNodes(NativeStats stats) {

@@ -1,5 +1,8 @@
 package dev.tarn;
 
+import dev.tarn.internal.counts.Counts;
+import dev.tarn.internal.counts.Slots;
+import dev.tarn.spi.LeakWatch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 public final class WeakNode extends Handle {
   private final NodeSpace space;
   private final long header;
+  private final @Nullable LeakWatch watch;
 
   private WeakNode(NodeSpace space, long header) {
     this.space = space;
     this.header = header;
+    watch = space.watch("WeakNode", Counts.headerSize(Slots.count(header)));
   }
 
   /** {@return another weak handle on the same node, living or dead} */
@@ -28,7 +33,12 @@ public final class WeakNode extends Handle {
     } finally {
       source.exit();
     }
-    return new WeakNode(space, header);
+    try {
+      return new WeakNode(space, header);
+    } catch (VirtualMachineError e) {
+      space.counts.releaseWeak(header);
+      throw e;
+    }
   }
 
   /**
@@ -38,7 +48,7 @@ public final class WeakNode extends Handle {
   public @Nullable Node upgrade() {
     enter();
     try {
-      return space.counts.upgrade(header) ? new Node(space, header) : null;
+      return space.counts.upgrade(header) ? space.handleOn(header) : null;
     } finally {
       exit();
     }
@@ -46,6 +56,9 @@ public final class WeakNode extends Handle {
 
   @Override
   void dispose() {
+    if (watch != null) {
+      watch.close();
+    }
     space.counts.releaseWeak(header);
   }
 }

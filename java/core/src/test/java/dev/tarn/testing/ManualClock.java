@@ -58,6 +58,11 @@ public final class ManualClock implements Clock {
   }
 
   @Override
+  public void pause(long nanos) {
+    advance(Duration.ofNanos(nanos));
+  }
+
+  @Override
   public Schedule control() {
     return schedule;
   }

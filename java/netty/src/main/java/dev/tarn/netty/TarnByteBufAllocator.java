@@ -1,6 +1,7 @@
 package dev.tarn.netty;
 
 import dev.tarn.HeapStats;
+import dev.tarn.Loan;
 import dev.tarn.NativeHeap;
 import dev.tarn.spi.LeakWatch;
 import dev.tarn.spi.Memory;
@@ -105,6 +106,16 @@ public final class TarnByteBufAllocator extends AbstractByteBufAllocator
    */
   public static TarnByteBufAllocator behind(ByteBufAllocator face) {
     return new TarnByteBufAllocator(NativeHeap.shared(), face);
+  }
+
+  /**
+   * {@return a direct buffer on the bytes of a {@code Buffer} or a node, with no copy} All are
+   * readable, and its capacity is fixed.
+   *
+   * @param loan the buffer's last release closes it, so the bytes stay until Netty has written them
+   */
+  public ByteBuf wrap(Loan loan) {
+    return toLeakAwareBuffer(new LoanedByteBuf(face, loan, loan.bytes()));
   }
 
   ByteBufAllocator face() {

@@ -25,6 +25,9 @@ public final class AddressQueue {
 
   private final Runnable onWork;
 
+  /** What was taken and not finished. It changes under the monitor. */
+  private volatile @Nullable Batch unfinished;
+
   /** {@code onWork} runs at least whenever the queue stops being empty. */
   public AddressQueue(Runnable onWork) {
     this.onWork = onWork;
@@ -95,7 +98,7 @@ public final class AddressQueue {
 
   /** About how many addresses are waiting; 0 only if there are none. */
   public long size() {
-    long size = 0;
+    long size = unfinished != null ? CELLS : 0;
     for (int stripe = 0; stripe < STRIPES; stripe++) {
       Segment segment = newest.get(stripe * STRIDE);
       size += segment == null ? 0 : segment.depth * CELLS + segment.hint;
@@ -117,6 +120,29 @@ public final class AddressQueue {
     for (int stripe = 0; stripe < STRIPES; stripe++) {
       takeStripe(stripe, batch);
     }
+    if (unfinished != null) {
+      takeUnfinished(batch);
+    }
+  }
+
+  private synchronized void takeUnfinished(Batch batch) {
+    Batch last = batch;
+    while (last.then != null) {
+      last = last.then;
+    }
+    last.then = unfinished;
+    unfinished = null;
+  }
+
+  /** Leaves the rest of one stripe's batch for {@link #takeAll}, in constant time. */
+  public void putBack(Batch batch) {
+    if (!batch.isEmpty()) {
+      synchronized (this) {
+        batch.then = unfinished;
+        unfinished = batch;
+      }
+      onWork.run();
+    }
   }
 
   /** Addresses that one thread has taken. */
@@ -124,14 +150,22 @@ public final class AddressQueue {
     private @Nullable Segment chains;
     private @Nullable Segment segment;
     private int cell;
+    private @Nullable Batch then;
 
     public boolean isEmpty() {
-      return segment == null && chains == null;
+      return segment == null && chains == null && then == null;
     }
 
     /** Returns 0 after the last. */
     public long next() {
-      while (segment != null || chains != null) {
+      while (!isEmpty()) {
+        if (segment == null && chains == null && then != null) {
+          chains = then.chains;
+          segment = then.segment;
+          cell = then.cell;
+          then = then.then;
+          continue;
+        }
         if (segment == null) {
           segment = Objects.requireNonNull(chains);
           chains = segment.nextChain;

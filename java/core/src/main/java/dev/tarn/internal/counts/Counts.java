@@ -1,6 +1,7 @@
 package dev.tarn.internal.counts;
 
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lives of one heap's nodes. The strong count keeps the payload and what the slots point at;
@@ -15,6 +16,10 @@ public final class Counts {
   private final Verdicts verdicts = new Verdicts();
   private final AddressQueue candidates;
   private final AddressQueue deferred;
+
+  /** Deferred releases that were too much for a helper. */
+  private final AddressQueue overBudget;
+
   private final LongAdder otherBlocks = new LongAdder();
   private final Blocks segments = new Segments();
 
@@ -28,6 +33,7 @@ public final class Counts {
   public Counts(Blocks payloads, Blocks headers, Runnable onWork) {
     candidates = new AddressQueue(onWork);
     deferred = new AddressQueue(onWork);
+    overBudget = new AddressQueue(onWork);
     this.payloads = payloads;
     this.headers = headers;
   }
@@ -42,7 +48,7 @@ public final class Counts {
   }
 
   public boolean hasWork() {
-    return candidatesLost || candidates.size() > 0 || deferred.size() > 0;
+    return candidatesLost || candidates.size() + deferred.size() + overBudget.size() > 0;
   }
 
   /** Adds a node that is flagged as a candidate, or failing that has the collector look for it. */
@@ -59,6 +65,11 @@ public final class Counts {
 
   public static long headerSize(int slots) {
     return Header.SLOTS + (long) slots * Long.BYTES;
+  }
+
+  /** About what a node takes. */
+  public static long bytesOf(long node) {
+    return headerSize(Slots.count(node)) + Header.get(node, Header.PAYLOAD_SIZE);
   }
 
   /** Returns a node that the caller holds, with empty slots and a zeroed payload. */
@@ -127,16 +138,17 @@ public final class Counts {
     }
     checked(word);
     word = Header.getAndAdd(node, Header.WORD, 1);
-    return Word.isOpen(word) && (!Word.has(word, Word.CONDEMNED) || appeal(node, Word.lane(word)));
+    return Word.isOpen(word) && (!Word.has(word, Word.CONDEMNED) || appeal(node, word));
   }
 
-  /** The caller has added to the count of a condemned node. Returns whether the node lives. */
-  public boolean appeal(long node, int lane) {
-    boolean spared = verdicts.spare(lane);
-    // The lane may have gone on to another component, but then this node is closed or unmarked.
-    // It cannot be condemned anew while it carries our count.
+  /** The caller has added to the condemned word {@code seen}. Returns whether the node lives. */
+  public boolean appeal(long node, long seen) {
+    boolean spared = verdicts.spare(Word.lane(seen));
+    // The lane may have gone on to another component, but then this node is closed, unmarked or in
+    // a later trial. One that begins while it carries our count cannot end in its death.
     long word = Header.word(node);
-    return Word.isOpen(word) && (spared || !Word.has(word, Word.CONDEMNED));
+    long trial = Word.CONDEMNED | Word.TRIAL;
+    return Word.isOpen(word) && (spared || (word & trial) != (seen & trial));
   }
 
   private static long checked(long word) {
@@ -149,8 +161,13 @@ public final class Counts {
 
   /** Gives up a count. If it was the last, frees the node and all that only it kept. */
   public void release(long node) {
-    if (!releaseUnlessLast(node) && closeOrRelease(node)) {
-      dispose(node);
+    release(node, null);
+  }
+
+  /** What the budget does not reach is left to the background. */
+  public void release(long node, @Nullable Budget budget) {
+    if (releaseWithin(node, budget)) {
+      dispose(node, budget);
     }
   }
 
@@ -164,9 +181,29 @@ public final class Counts {
   public void releaseDeferred() {
     AddressQueue.Batch batch = new AddressQueue.Batch();
     deferred.takeAll(batch);
+    overBudget.takeAll(batch);
     for (long node = batch.next(); node != 0; node = batch.next()) {
       release(node);
     }
+  }
+
+  /**
+   * For a thread that only helps: some of its own stripe's, and the rest goes to the background.
+   */
+  public void releaseDeferred(Budget budget) {
+    AddressQueue.Batch batch = new AddressQueue.Batch();
+    deferred.takeStripe(AddressQueue.ownStripe(), batch);
+    for (long node = 0; budget.spend(0) && (node = batch.next()) != 0; ) {
+      release(node, budget);
+    }
+    overBudget.putBack(batch);
+  }
+
+  /** Gives up a count. Returns whether it was the last, which it takes only if it can afford to. */
+  private boolean releaseWithin(long node, @Nullable Budget budget) {
+    return !releaseUnlessLast(node)
+        && (budget == null || budget.spend(Slots.count(node)) || !overBudget.offer(node))
+        && closeOrRelease(node);
   }
 
   private boolean releaseUnlessLast(long node) {
@@ -209,14 +246,14 @@ public final class Counts {
   }
 
   /** Frees a closed node, and whatever dies with it, without recursion. */
-  public void dispose(long closed) {
+  public void dispose(long closed, @Nullable Budget budget) {
     long waiting = enlist(closed, 0);
     while (waiting != 0) {
       long node = waiting;
       waiting = Header.get(node, Header.PAYLOAD);
       for (int index = Slots.count(node) - 1; index >= 0; index--) {
         long target = Header.get(Slots.address(node, index), 0);
-        if (target != 0 && !releaseUnlessLast(target) && closeOrRelease(target)) {
+        if (target != 0 && releaseWithin(target, budget)) {
           waiting = enlist(target, waiting);
         }
       }

@@ -4,7 +4,8 @@ package dev.tarn.internal.counts;
  * A header's count word.
  *
  * <pre>
- * 63 OPEN | 43 CONDEMNED | 42 WATCHED | 41 CANDIDATE | 40 HAS_SLOTS | 39-32 lane | 31-0 strong count
+ * 63 OPEN | 61-44 trial | 43 CONDEMNED | 42 WATCHED | 41 CANDIDATE | 40 HAS_SLOTS | 39-32 lane |
+ * 31-0 strong count
  * </pre>
  *
  * No other word in the node metadata has bit 63 set, and a purged page reads as zeros. So whatever
@@ -12,6 +13,9 @@ package dev.tarn.internal.counts;
  */
 public final class Word {
   static final long OPEN = 1L << 63;
+
+  /** How often the node has been condemned, modulo 2^18. */
+  static final long TRIAL = ((1L << 18) - 1) << 44;
 
   /** A collection is about to decide, or has decided; its lane's verdict tells. */
   public static final long CONDEMNED = 1L << 43;
@@ -52,6 +56,10 @@ public final class Word {
 
   public static int lane(long word) {
     return (int) ((word & LANE) >>> 32);
+  }
+
+  public static long condemned(long word) {
+    return (word & ~TRIAL) | ((word + Long.lowestOneBit(TRIAL)) & TRIAL) | CONDEMNED;
   }
 
   public static long withLane(long word, int lane) {

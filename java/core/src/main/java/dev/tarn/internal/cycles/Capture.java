@@ -1,5 +1,6 @@
 package dev.tarn.internal.cycles;
 
+import dev.tarn.internal.counts.Budget;
 import dev.tarn.internal.counts.Header;
 import dev.tarn.internal.counts.Slots;
 import dev.tarn.internal.counts.Word;
@@ -20,12 +21,13 @@ final class Capture {
   // What became of a guess. They are no enum, whose initializer an error could cut short.
   private static final int NEW = 0;
   private static final int OURS = 1;
-  private static final int OFF_LIMITS = 2; // another collection's, or stamped in this epoch
+  private static final int OFF_LIMITS = 2; // another's, stamped in this epoch, or too much
   private static final int GONE = 3;
 
   private final int lane;
   private final int pruneAt;
   private final LongConsumer postpone;
+  private final Budget budget;
 
   // The node being scanned, and its notes; they go to its header only when the search leaves it.
   private long current;
@@ -38,7 +40,8 @@ final class Capture {
   private int captured;
   private boolean cut;
 
-  Capture(int lane, int pruneAt, LongConsumer postpone) {
+  Capture(int lane, int pruneAt, Budget budget, LongConsumer postpone) {
+    this.budget = budget;
     this.lane = lane;
     this.pruneAt = pruneAt;
     this.postpone = postpone;
@@ -116,7 +119,8 @@ final class Capture {
       }
       if (Word.has(word, Word.LANE)
           || Header.get(guess, Header.STAMP) == pruneAt
-          || captured == MAX_NODES) {
+          || captured == MAX_NODES
+          || !budget.spend(Math.max(0, Slots.count(guess)))) {
         return OFF_LIMITS;
       }
       long claimed = Word.withLane((word | Word.WATCHED) & ~Word.CANDIDATE, lane);

@@ -1,6 +1,7 @@
 package dev.tarn.internal.cycles;
 
 import dev.tarn.internal.counts.AddressQueue;
+import dev.tarn.internal.counts.Budget;
 import dev.tarn.internal.counts.Counts;
 import dev.tarn.internal.counts.Header;
 import dev.tarn.internal.counts.Word;
@@ -12,21 +13,30 @@ final class Collection {
   private final Counts counts;
   private final AddressQueue postponed;
   private final int epoch;
+  private final Budget budget;
+  private long freedBytes;
 
   /** A full collection ignores stamps. */
   Collection(Counts counts, AddressQueue postponed, int lane, int epoch, boolean full) {
+    this(counts, postponed, lane, epoch, full, Budget.unlimited());
+  }
+
+  /** The budget is for the capture, and then for what dies with the dead. */
+  Collection(
+      Counts counts, AddressQueue postponed, int lane, int epoch, boolean full, Budget budget) {
     this.counts = counts;
     this.postponed = postponed;
     this.epoch = epoch;
-    capture =
-        new Capture(
-            lane, full ? Capture.NO_PRUNING : epoch, guess -> counts.enqueue(postponed, guess));
+    this.budget = budget;
+    int pruneAt = full ? Capture.NO_PRUNING : epoch;
+    capture = new Capture(lane, pruneAt, budget, guess -> counts.enqueue(postponed, guess));
     judge = new Judge(lane, counts.verdicts());
   }
 
+  /** It stops taking candidates when its budget is spent. */
   Outcome run(AddressQueue.Batch candidates) {
     long start = System.nanoTime();
-    for (long candidate = candidates.next(); candidate != 0; candidate = candidates.next()) {
+    for (long candidate = 0; budget.spend(0) && (candidate = candidates.next()) != 0; ) {
       capture.from(candidate);
     }
     long captured = System.nanoTime();
@@ -37,6 +47,7 @@ final class Collection {
         1,
         capture.captured(),
         judge.deadNodes(),
+        freedBytes,
         judge.sparedComponents(),
         captured - start,
         judged - captured,
@@ -49,10 +60,13 @@ final class Collection {
       long link = Scratch.link(node);
       if (!Scratch.has(link, Scratch.DEAD)) {
         unclaim(node, link);
-      } else if (Scratch.has(link, Scratch.LEAVES)) {
-        counts.dispose(node);
       } else {
-        counts.disposeAlone(node);
+        freedBytes += Counts.bytesOf(node);
+        if (Scratch.has(link, Scratch.LEAVES)) {
+          counts.dispose(node, budget);
+        } else {
+          counts.disposeAlone(node);
+        }
       }
       node = Scratch.next(link);
     }
@@ -78,7 +92,7 @@ final class Collection {
       counts.enqueue(postponed, node);
     }
     for (long i = 0; i < fromDead; i++) {
-      counts.release(node);
+      counts.release(node, budget);
     }
   }
 }

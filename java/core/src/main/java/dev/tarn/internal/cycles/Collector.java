@@ -2,20 +2,24 @@ package dev.tarn.internal.cycles;
 
 import dev.tarn.internal.counts.AddressQueue;
 import dev.tarn.internal.counts.AddressQueue.Batch;
+import dev.tarn.internal.counts.Budget;
 import dev.tarn.internal.counts.Counts;
 import dev.tarn.internal.cycles.Lanes.Lane;
 import dev.tarn.internal.events.Events;
 import dev.tarn.internal.policy.Admission;
+import dev.tarn.internal.policy.Chore;
 import dev.tarn.internal.policy.Clock;
+import dev.tarn.internal.policy.Schedule;
+import java.time.Duration;
 import java.util.BitSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 
 /**
- * Starts one heap's collections: in the background, on threads that allocate, and on request. Only
- * a request waits for another thread's collection.
+ * Starts one heap's collections: in the background, on threads that allocate, and on request. A
+ * thread that allocates does a bounded share, and waits if it outruns the background.
  */
-public final class Collector implements Admission.Garbage {
+public final class Collector implements Admission.Garbage, Chore.Work {
   /** What the collector needs to know of its heap. */
   public interface Heap {
     long liveBytes();
@@ -27,6 +31,16 @@ public final class Collector implements Admission.Garbage {
   /** A thread helps after allocating this much, while its garbage is still in its cache. */
   private static final long HELP_BYTES = 64 * 1024;
 
+  /**
+   * Nodes and slots. With every one a cache miss, releasing and collecting take about 1 ms each.
+   */
+  private static final long HELP_STEPS = 4096;
+
+  /** A thread waits for the background in slices, and goes on after so many in case it is stuck. */
+  private static final long SLICE_NANOS = 500_000;
+
+  private static final int MAX_SLICES = 20_000;
+
   /** The background thread stays for so many polls without work. */
   private static final int MAX_IDLE_POLLS = 5;
 
@@ -37,6 +51,7 @@ public final class Collector implements Admission.Garbage {
   private final Heap heap;
   private final Clock clock;
   private final Epochs epochs;
+  private final Chore urgent;
   private final Lanes lanes = new Lanes();
 
   /** Candidates that wait for the epoch to turn. */
@@ -52,8 +67,15 @@ public final class Collector implements Admission.Garbage {
   private long nextPoll;
   private int idlePolls;
 
-  /** {@code onWork} has {@link #poll} called soon. */
-  public Collector(String heapName, Counts counts, Heap heap, Clock clock, Runnable onWork) {
+  /** {@code onWork} has {@link #poll} called soon, by {@code background}. */
+  public Collector(
+      String heapName,
+      Counts counts,
+      Heap heap,
+      Clock clock,
+      Schedule background,
+      Runnable onWork) {
+    urgent = new Chore(background, Duration.ZERO, this);
     this.heapName = heapName;
     this.counts = counts;
     this.heap = heap;
@@ -74,12 +96,28 @@ public final class Collector implements Admission.Garbage {
     if (allocated[index] > HELP_BYTES) {
       allocated[index] = 0;
       help();
+      keepStep();
     }
   }
 
-  /** Does the work that is waiting, beginning with the calling thread's own candidates. */
+  /** Does a bounded share of the calling thread's own work. */
   public void help() {
     work(false);
+  }
+
+  /** Has the background catch up with a heap that has grown, and waits if it is far behind. */
+  private void keepStep() {
+    int excess = epochs.excess(heap.liveBytes());
+    if (excess != Epochs.NONE || epochs.hasManyPostponed(postponed.size())) {
+      urgent.wake();
+    }
+    for (int slices = 0; excess >= Epochs.SLOW_DOWN && slices < MAX_SLICES && !stopped; slices++) {
+      clock.pause(SLICE_NANOS);
+      excess = epochs.excess(heap.liveBytes()) == Epochs.STOP ? Epochs.STOP : Epochs.NONE;
+      if (excess == Epochs.STOP) {
+        urgent.wake();
+      }
+    }
   }
 
   /** The background's share, at most a fifth of its time. Returns whether to call it again. */
@@ -89,8 +127,15 @@ public final class Collector implements Admission.Garbage {
     return !stopped && idlePolls < MAX_IDLE_POLLS;
   }
 
+  /** The urgent chore, on the same thread as {@link #poll}. */
+  @Override
+  public boolean run() {
+    work(true);
+    return false;
+  }
+
   private boolean hasWork() {
-    return counts.hasWork() || postponed.size() > 0 || !lanes.broken().isEmpty();
+    return counts.hasWork() || postponed.size() > 0 || lanes.anyBroken();
   }
 
   private void work(boolean background) {
@@ -103,11 +148,14 @@ public final class Collector implements Admission.Garbage {
       if (stopped) {
         return;
       }
-      counts.releaseDeferred();
       if (background) {
-        collectAllIfDue(lane);
-      } else if (!turnIfDue(lane, false)) {
-        collectOwnFirst(lane);
+        catchUp(lane);
+      } else {
+        counts.releaseDeferred(new Budget(HELP_STEPS));
+        Batch batch = new Batch();
+        counts.candidates().takeStripe(AddressQueue.ownStripe(), batch);
+        run(lane, batch, false, new Budget(HELP_STEPS));
+        counts.candidates().putBack(batch);
       }
     } catch (Throwable e) {
       counts.candidatesLost = true;
@@ -117,35 +165,24 @@ public final class Collector implements Admission.Garbage {
     }
   }
 
-  private void collectAllIfDue(Lane lane) {
+  private void catchUp(Lane lane) {
     long start = clock.nanos();
+    if (counts.hasWork()) {
+      counts.releaseDeferred();
+    }
     repairIfNeeded();
-    if (start - nextPoll >= 0 && !turnIfDue(lane, true)) {
+    long waiting = postponed.size();
+    boolean due = start - nextPoll >= 0;
+    if (epochs.excess(heap.liveBytes()) != Epochs.NONE
+        || epochs.hasManyPostponed(waiting)
+        || (due && waiting > 0 && epochs.hasWaitedEnough())) {
+      turn(lane, takeEverything());
+    } else if (due && counts.hasWork()) {
       Batch batch = new Batch();
       counts.candidates().takeAll(batch);
-      run(lane, batch, false);
+      run(lane, batch, false, Budget.unlimited());
       nextPoll = start + 5 * (clock.nanos() - start);
     }
-  }
-
-  private void collectOwnFirst(Lane lane) {
-    Batch batch = new Batch();
-    counts.candidates().takeStripe(AddressQueue.ownStripe(), batch);
-    if (batch.isEmpty()) {
-      counts.candidates().takeAll(batch);
-    }
-    run(lane, batch, false);
-  }
-
-  private boolean turnIfDue(Lane lane, boolean patient) {
-    long waiting = postponed.size();
-    if (waiting == 0
-        || !epochs.isTurnDue(waiting, heap.liveBytes(), patient)
-        || !lanes.tryTurn(lane)) {
-      return false;
-    }
-    turn(lane, takeEverything());
-    return true;
   }
 
   @Override
@@ -192,8 +229,8 @@ public final class Collector implements Admission.Garbage {
 
   /** Only the background thread and the one that excludes all others call it, so never two. */
   private void repairIfNeeded() {
-    BitSet broken = lanes.broken();
-    if (counts.candidatesLost || !broken.isEmpty()) {
+    if (counts.candidatesLost || lanes.anyBroken()) {
+      BitSet broken = lanes.broken();
       counts.candidatesLost = false;
       heap.forEachHeader(new Repair(counts, broken));
       lanes.mend(broken);
@@ -209,17 +246,19 @@ public final class Collector implements Admission.Garbage {
 
   private Outcome turn(Lane lane, Batch batch) {
     epochs.advance();
-    Outcome outcome = run(lane, batch, true);
-    epochs.turned(outcome, heap.liveBytes());
+    long before = heap.liveBytes();
+    Outcome outcome = run(lane, batch, true, Budget.unlimited());
+    epochs.turned(outcome, before, heap.liveBytes());
     return outcome;
   }
 
-  private Outcome run(Lane lane, Batch batch, boolean full) {
+  private Outcome run(Lane lane, Batch batch, boolean full, Budget budget) {
     if (batch.isEmpty()) {
       return Outcome.none();
     }
     Events.Collection event = Events.beginCollection();
-    Collection collection = new Collection(counts, postponed, lane.number, epochs.current(), full);
+    Collection collection =
+        new Collection(counts, postponed, lane.number, epochs.current(), full, budget);
     lane.marking = true;
     Outcome outcome = collection.run(batch);
     lane.marking = false;

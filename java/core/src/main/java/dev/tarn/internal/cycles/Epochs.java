@@ -9,6 +9,17 @@ import dev.tarn.internal.policy.Clock;
  * garbage.
  */
 final class Epochs {
+  static final int NONE = 0;
+
+  /** A turn is due. */
+  static final int TURN = 1;
+
+  /** Threads that make nodes wait a slice for it. */
+  static final int SLOW_DOWN = 2;
+
+  /** They wait until it is over. */
+  static final int STOP = 3;
+
   private static final long MIN_WAIT_NANOS = 500_000_000;
   private static final long MIN_GROWTH = 16 << 20;
   private static final long MIN_POSTPONED = 1 << 16;
@@ -35,16 +46,30 @@ final class Epochs {
   }
 
   /**
-   * Returns whether a turn is due.
-   *
-   * @param patient whether time alone is a reason, as it is in the background
+   * How far the heap has outgrown what the last turn left, as one of the constants above. Garbage
+   * cannot exceed the reachable bytes by much while the heap stays below twice their size.
    */
-  boolean isTurnDue(long postponed, long liveBytes, boolean patient) {
-    bytesAfterTurn = Math.min(bytesAfterTurn, liveBytes); // benign race: it only paces
-    return postponed > 0
-        && (liveBytes > 2 * bytesAfterTurn + MIN_GROWTH
-            || postponed > 2 * survivors + MIN_POSTPONED
-            || (patient && clock.nanos() - notBefore >= 0));
+  int excess(long liveBytes) {
+    long base = Math.min(bytesAfterTurn, liveBytes);
+    if (base < bytesAfterTurn) {
+      bytesAfterTurn = base; // benign race: it only paces
+    }
+    long growth = liveBytes - base;
+    if (growth > base + 2 * MIN_GROWTH) {
+      return STOP;
+    }
+    if (growth > base / 4 * 3 + MIN_GROWTH * 3 / 2) {
+      return SLOW_DOWN;
+    }
+    return growth > base / 2 + MIN_GROWTH ? TURN : NONE;
+  }
+
+  boolean hasManyPostponed(long postponed) {
+    return postponed > 2 * survivors + MIN_POSTPONED;
+  }
+
+  boolean hasWaitedEnough() {
+    return clock.nanos() - notBefore >= 0;
   }
 
   /** Makes every stamp stale. An old one that matches after a wrap only postpones its node once. */
@@ -52,11 +77,12 @@ final class Epochs {
     current = current % (1 << 29) + 1;
   }
 
-  synchronized void turned(Outcome outcome, long liveBytes) {
+  synchronized void turned(Outcome outcome, long liveBefore, long liveAfter) {
     boolean fruitful = outcome.freed() >= outcome.captured() / 8;
     patience = fruitful ? MIN_PATIENCE : Math.min(2 * patience, MAX_PATIENCE);
     notBefore = clock.nanos() + Math.max(MIN_WAIT_NANOS, patience * outcome.nanos());
-    bytesAfterTurn = liveBytes;
+    // What was made meanwhile may be garbage already.
+    bytesAfterTurn = Math.max(0, Math.min(liveAfter, liveBefore - outcome.freedBytes()));
     survivors = outcome.captured() - outcome.freed();
   }
 }

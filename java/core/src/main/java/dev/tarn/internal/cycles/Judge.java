@@ -69,7 +69,7 @@ final class Judge {
       if (!Word.isOpen(word)
           || !Word.has(word, Word.WATCHED)
           || Word.count(word) != captured
-          || !Header.replaceWord(member, word, word | Word.CONDEMNED)) {
+          || !Header.replaceWord(member, word, Word.condemned(word))) {
         return false;
       }
       member = next;

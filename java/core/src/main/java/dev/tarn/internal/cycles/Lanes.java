@@ -17,9 +17,6 @@ final class Lanes {
     final int number;
     volatile boolean held;
 
-    /** Whether its holder is the one that turns the epoch. */
-    volatile boolean turning;
-
     /** Set while a collection runs. If that is cut short, the lane is broken until it is mended. */
     volatile boolean marking;
 
@@ -53,7 +50,6 @@ final class Lanes {
       }
       Lane lane = lanes[index];
       if (!lane.held && !lane.marking) {
-        lane.turning = false;
         lane.held = true;
         return lane;
       }
@@ -61,15 +57,14 @@ final class Lanes {
     return null;
   }
 
-  /** Returns true to one lane's holder at a time. */
-  synchronized boolean tryTurn(Lane own) {
+  /** It allocates nothing, so a poll with no work needs no room on the Java heap. */
+  synchronized boolean anyBroken() {
     for (int index = 0; index < count; index++) {
-      if (lanes[index].held && lanes[index].turning) {
-        return false;
+      if (!lanes[index].held && lanes[index].marking) {
+        return true;
       }
     }
-    own.turning = true;
-    return true;
+    return false;
   }
 
   /**

@@ -5,13 +5,14 @@ public record Outcome(
     long collections,
     long captured,
     long freed,
+    long freedBytes,
     long spared,
     long captureNanos,
     long judgeNanos,
     long commitNanos) {
 
   public static Outcome none() {
-    return new Outcome(0, 0, 0, 0, 0, 0, 0);
+    return new Outcome(0, 0, 0, 0, 0, 0, 0, 0);
   }
 
   long nanos() {
@@ -23,6 +24,7 @@ public record Outcome(
         collections + other.collections,
         captured + other.captured,
         freed + other.freed,
+        freedBytes + other.freedBytes,
         spared + other.spared,
         captureNanos + other.captureNanos,
         judgeNanos + other.judgeNanos,

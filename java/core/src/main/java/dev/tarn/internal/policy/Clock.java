@@ -10,6 +10,9 @@ public interface Clock {
   /** As {@link System#nanoTime}. */
   long nanos();
 
+  /** Lets about so much time pass. An interrupt may cut it short, and stays pending. */
+  void pause(long nanos);
+
   /** The schedule that all heaps share, for chores that are short. */
   Schedule control();
 

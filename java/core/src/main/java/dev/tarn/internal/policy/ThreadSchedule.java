@@ -3,6 +3,7 @@ package dev.tarn.internal.policy;
 import dev.tarn.internal.ffi.CleanThread;
 import dev.tarn.internal.ffi.bindings.tarn_h;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** A schedule in real time. Its daemon thread exists only while a chore is awake. */
 final class ThreadSchedule extends Schedule implements Runnable {
@@ -85,6 +86,15 @@ final class ThreadSchedule extends Schedule implements Runnable {
     @Override
     public long nanos() {
       return System.nanoTime();
+    }
+
+    @Override
+    public void pause(long nanos) {
+      boolean interrupted = Thread.interrupted(); // or it would not park at all
+      LockSupport.parkNanos(nanos);
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
 
     @Override

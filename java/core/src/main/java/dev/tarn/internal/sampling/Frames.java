@@ -27,6 +27,10 @@ public final class Frames {
       List.of(
           "dev.tarn.NativeHeap.",
           "dev.tarn.HeapArena",
+          "dev.tarn.Node.",
+          "dev.tarn.NodeCursor.",
+          "dev.tarn.NodeSpace.",
+          "dev.tarn.WeakNode.",
           "dev.tarn.Waiters",
           "dev.tarn.netty.TarnByteBuf.",
           "dev.tarn.netty.TarnByteBufAllocator",

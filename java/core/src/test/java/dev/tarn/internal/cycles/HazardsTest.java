@@ -183,17 +183,55 @@ class HazardsTest {
   void aStalledUpgradeIsNotMisledByALaterVerdict(boolean ringDies) {
     counts.retainWeak(b);
     long component = condemnRing();
-    Header.replaceWord(b, Header.word(b), Header.word(b) + 1); // the upgrade's addition
+    long seen = Header.word(b);
+    Header.replaceWord(b, seen, seen + 1); // the upgrade's addition
     collection.judge.sentence(component, ringDies);
     counts.verdicts().open(1);
     if (!ringDies) {
       counts.verdicts().pronounceDead(1);
     }
-    assertThat(counts.appeal(b, 1)).isEqualTo(!ringDies);
+    assertThat(counts.appeal(b, seen)).isEqualTo(!ringDies);
     collection.commit();
     if (!ringDies) {
       counts.release(b);
     }
+    counts.releaseWeak(b);
+  }
+
+  @Test
+  void aStalledUpgradeIsNotMisledByALaterTrialOfItsNode() {
+    counts.retainWeak(a);
+    counts.retainWeak(b);
+    long component = condemnRing();
+    long seen = Header.word(b);
+    Header.replaceWord(b, seen, seen + 1); // the upgrade's addition
+    assertThat(counts.upgrade(a)).isTrue();
+    collection.judge.sentence(component, counts.verdicts().pronounceDead(1));
+    collection.commit();
+    counts.verdicts().open(1);
+    counts.verdicts().pronounceDead(1); // of some other component
+    counts.release(a);
+
+    // The edge that a later collection has read, and that is then removed, explains that count.
+    var later = new Collection(counts, postponed, 2, EPOCH + 1, true);
+    later.capture.begin(a);
+    long guess = later.capture.readSlot();
+    assertThat(counts.upgrade(a)).isTrue();
+    edges.store(Slots.address(a, 0), 0);
+    counts.release(a);
+    later.capture.visit(guess);
+    while (later.capture.isSearching()) {
+      later.capture.visit(later.capture.readSlot());
+    }
+    component = later.capture.components();
+    assertThat(later.judge.looksDead(component) && !later.judge.condemn(component)).isTrue();
+    assertThat(Word.has(Header.word(b), Word.CONDEMNED)).isTrue();
+
+    assertThat(counts.appeal(b, seen)).isTrue();
+    later.judge.sentence(component, false);
+    later.commit();
+    counts.release(b);
+    counts.releaseWeak(a);
     counts.releaseWeak(b);
   }
 
