@@ -460,6 +460,10 @@ public final class NativeHeap implements AutoCloseable {
     }
     synchronized (lifecycle) {
       requireOpen();
+      NodeSpace space = upkeep.nodes;
+      if (space != null) {
+        space.closing = true;
+      }
       heap.close();
       upkeep.closed = true;
     }

@@ -32,10 +32,18 @@ final class NodeSpace implements Chore.Work, Collector.Heap {
   final Collector collector;
   private final CHeap heap;
   private final Chore polls;
+  private final Refusals refusals;
   private final @Nullable Sampler sampler;
+
+  /**
+   * Set before the native heap is closed, which runs a barrier on every thread. So a new node is
+   * either counted by then, or its thread sees this.
+   */
+  volatile boolean closing;
 
   NodeSpace(String heapName, CHeap heap, RawAllocator payloads, RawAllocator headers, Clock clock) {
     sampler = payloads.sampler;
+    refusals = payloads.refusals;
     Schedule background = clock.newSchedule("tarn-collector");
     this.heapName = heapName;
     this.heap = heap;
@@ -54,7 +62,12 @@ final class NodeSpace implements Chore.Work, Collector.Heap {
 
   Node newNode(int slots, long payloadSize) {
     collector.pace(Counts.headerSize(slots) + Math.clamp(payloadSize, 0, Integer.MAX_VALUE));
-    return handleOn(counts.create(slots, payloadSize));
+    long node = counts.create(slots, payloadSize);
+    if (closing) { // the close may have found no node, and stopped the collector
+      counts.release(node);
+      throw refusals.closed();
+    }
+    return handleOn(node);
   }
 
   /** Takes over a count on a node, and gives it up if the JVM has no room for the handle. */

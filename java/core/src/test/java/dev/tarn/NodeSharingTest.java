@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 
 import dev.tarn.testing.Forked;
+import dev.tarn.testing.ManualClock;
 import dev.tarn.testing.WithHeap;
 import org.junit.jupiter.api.Test;
 
@@ -53,6 +54,35 @@ class NodeSharingTest extends WithHeap {
     loan.close();
     assertThatIllegalStateException().isThrownBy(loan::bytes);
     assertThat(heap.collect().freedNodes()).isOne();
+  }
+
+  @Test
+  void aNewNodeThatRacesTheCloseIsRefusedOrCollectable() throws Exception {
+    for (int round = 0; round < 300; round++) {
+      var clock = new ManualClock();
+      NativeHeap closing = clock.builder().build();
+      closing.newNode(0, 0).close();
+      inParallel(
+          2,
+          thread -> {
+            if (thread == 0) {
+              closing.close();
+              return;
+            }
+            assertThatIllegalStateException()
+                .isThrownBy(
+                    () -> {
+                      while (true) {
+                        try (Node loop = closing.newNode(1, 0)) {
+                          loop.store(0, loop);
+                        }
+                      }
+                    })
+                .withMessageContaining("is closed");
+          });
+      clock.advanceSeconds(10);
+      assertThat(closing.stats().committedBytes()).isZero();
+    }
   }
 
   private static void forgetsALoad(Node root) {
