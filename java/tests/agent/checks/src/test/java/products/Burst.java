@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -21,11 +20,11 @@ import javax.net.ssl.SSLContext;
 import org.jfree.data.xy.XYSeries;
 import org.jfree.data.xy.XYSeriesCollection;
 
-/** Plots the RSS of the Spring Boot fat jars over a burst of uploads. scripts/burst runs it. */
+/** Plots the RSS of the Spring Boot 4 fat jar over a burst of uploads. scripts/burst runs it. */
 final class Burst {
   private static final int UPLOADS = 200;
   private static final int SIZE = 2 << 20;
-  private static final int SECONDS = 30;
+  private static final int SECONDS = 20;
 
   private final byte[] body = new byte[SIZE];
   private final SSLContext tls = SSLContext.getInstance("TLS");
@@ -40,21 +39,17 @@ final class Burst {
 
   public static void main(String[] args) throws Exception {
     Burst burst = new Burst();
-    Map<String, XYSeriesCollection> panels = new LinkedHashMap<>();
-    for (String module : List.of("boot3", "boot4")) {
-      XYSeriesCollection lines = new XYSeriesCollection(burst.measure(module, true));
-      lines.addSeries(burst.measure(module, false));
-      String boot = module.equals("boot3") ? "3.5" : "4";
-      panels.put("Spring Boot %s: %d uploads of 2 MiB at once".formatted(boot, UPLOADS), lines);
-    }
-    Charts.memory(panels, Path.of(args[0]));
+    XYSeriesCollection lines = new XYSeriesCollection(burst.measure(true));
+    lines.addSeries(burst.measure(false));
+    String title = "Spring Boot 4, unchanged: " + UPLOADS + " uploads of 2 MiB at once";
+    Charts.memory(Map.of(title, lines), Path.of(args[0]));
   }
 
-  private XYSeries measure(String module, boolean agent) throws Exception {
+  private XYSeries measure(boolean agent) throws Exception {
     var arguments = new ArrayList<>(Children.jvmFlags("tarn"));
     arguments.addAll(List.of("-Didentity=" + identity, "-jar"));
-    arguments.addAll(List.of("" + Launch.built(module, "app-fat.jar"), "serve"));
-    Path log = Files.createTempFile(directory, module, ".log");
+    arguments.addAll(List.of("" + Launch.built("boot4", "app-fat.jar"), "serve"));
+    Path log = Files.createTempFile(directory, "server", ".log");
     ProcessBuilder builder = Launch.java(Launch.JAVA_HOME, agent, directory, arguments);
     Process server = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
     XYSeries rss = new XYSeries(agent ? "with the agent" : "without it");
@@ -71,7 +66,7 @@ final class Burst {
       Thread.sleep(2000);
       upload(port, UPLOADS);
       TimeUnit.NANOSECONDS.sleep(start + TimeUnit.SECONDS.toNanos(SECONDS) - System.nanoTime());
-      System.out.printf("%s %s: idle %.0f MiB beyond the Java heap", module, rss.getKey(), idle);
+      System.out.printf("%s: idle %.0f MiB beyond the Java heap", rss.getKey(), idle);
     } finally {
       server.destroyForcibly().waitFor();
     }
