@@ -34,7 +34,10 @@ class AllocatorsTest {
     List<String> said =
         Jvm.run(
             Jvm.netty(version),
-            List.of(Jvm.AGENT + "=Limit=16 MiB,leak-tracking=off", "-Dslf4j.provider=none.Such"),
+            List.of(
+                Jvm.AGENT + "=Limit=16 MiB,leak-tracking=off",
+                "-Dtarn.limit=1g",
+                "-Dslf4j.provider=none.Such"),
             () -> {
               for (ByteBufAllocator allocator :
                   List.of(

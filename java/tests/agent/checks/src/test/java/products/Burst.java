@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,6 +40,8 @@ final class Burst {
 
   public static void main(String[] args) throws Exception {
     Burst burst = new Burst();
+    System.out.print("To warm up this client, ");
+    burst.measure(true);
     XYSeriesCollection lines = new XYSeriesCollection(burst.measure(true));
     lines.addSeries(burst.measure(false));
     String title = "Spring Boot 4, unchanged: " + UPLOADS + " uploads of 2 MiB at once";
@@ -64,9 +67,13 @@ final class Burst {
           () -> rss.add((System.nanoTime() - start) / 1e9, Rss.beyondHeap(server.pid()) - idle);
       var _ = sampler.scheduleAtFixedRate(sample, 0, 100, TimeUnit.MILLISECONDS);
       Thread.sleep(2000);
+      Duration before = server.info().totalCpuDuration().orElseThrow();
       upload(port, UPLOADS);
+      Duration busy = server.info().totalCpuDuration().orElseThrow().minus(before);
       TimeUnit.NANOSECONDS.sleep(start + TimeUnit.SECONDS.toNanos(SECONDS) - System.nanoTime());
-      System.out.printf("%s: idle %.0f MiB beyond the Java heap", rss.getKey(), idle);
+      System.out.printf(
+          "%s: %d ms of CPU in the burst; idle %.0f MiB beyond the Java heap",
+          rss.getKey(), busy.toMillis(), idle);
     } finally {
       server.destroyForcibly().waitFor();
     }
