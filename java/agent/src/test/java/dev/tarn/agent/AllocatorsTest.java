@@ -102,7 +102,7 @@ class AllocatorsTest {
             Jvm.netty("4.2"),
             List.of("--sun-misc-unsafe-memory-access=allow"),
             () -> {
-              var arenaless = new PooledByteBufAllocator(true, 1, 0, 8192, 4);
+              var arenaless = new PooledByteBufAllocator(true, 1, 0, 8192, 4, 0, 0, false);
               var aligned = new PooledByteBufAllocator(true, 1, 1, 8192, 4, 0, 0, false, 64);
               System.setProperty("tarn.enabled", "false"); // as the Spring starter may
               for (var allocator : List.of(arenaless, aligned, new PooledByteBufAllocator())) {

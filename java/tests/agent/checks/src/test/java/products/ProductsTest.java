@@ -59,7 +59,7 @@ class ProductsTest {
   @Test
   void lettuceWithARealRedis() throws Exception {
     int port;
-    try (var free = new ServerSocket(0, 1, InetAddress.getByName(Traffic.HOST))) {
+    try (var free = new ServerSocket(0, 1, InetAddress.ofLiteral(Traffic.HOST))) {
       port = free.getLocalPort();
     }
     Path log = directory.resolve("redis.log");

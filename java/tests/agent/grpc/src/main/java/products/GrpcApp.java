@@ -15,6 +15,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.NullMarked;
@@ -42,7 +43,8 @@ public final class GrpcApp {
                     }));
     var keys = TlsServerCredentials.newBuilder().keyManager(Traffic.keys().getKeyManagers());
     Server server =
-        NettyServerBuilder.forAddress(new InetSocketAddress(Traffic.HOST, 0), keys.build())
+        NettyServerBuilder.forAddress(
+                new InetSocketAddress(InetAddress.ofLiteral(Traffic.HOST), 0), keys.build())
             .maxInboundMessageSize(Traffic.LARGEST)
             .addService(service.build())
             .build()
@@ -52,7 +54,8 @@ public final class GrpcApp {
             .trustManager(Traffic.trust(Traffic.identity()).getTrustManagers());
     ManagedChannel channel =
         NettyChannelBuilder.forAddress(
-                new InetSocketAddress(Traffic.HOST, server.getPort()), trust.build())
+                new InetSocketAddress(InetAddress.ofLiteral(Traffic.HOST), server.getPort()),
+                trust.build())
             .maxInboundMessageSize(Traffic.LARGEST)
             .build();
     try {
