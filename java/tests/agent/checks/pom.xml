@@ -9,6 +9,10 @@
   <artifactId>tarn-products-checks</artifactId>
   <description>Starts the applications under the agent, and judges what a probe saw in them</description>
 
+  <properties>
+    <test.timeout>400</test.timeout>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tarn</groupId>

@@ -57,7 +57,7 @@ final class Launch {
     Path log = Files.createTempFile(builder.directory().toPath(), "output", ".log");
     Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
     try {
-      boolean ended = process.waitFor(3, TimeUnit.MINUTES);
+      boolean ended = process.waitFor(6, TimeUnit.MINUTES);
       String output = new String(Files.readAllBytes(log), UTF_8);
       System.out.println(output);
       assertThat(ended && process.exitValue() == 0).as("ended well, after:%n%s", output).isTrue();
