@@ -46,6 +46,7 @@ class ObservabilityTest {
           .content(UTF_8)
           .contains("\\u003cb>\\u0022a'&\\u005c%s", "ObservabilityTest", "MIT License")
           .doesNotContain("<b>", "src=", Long.toString(map.extents().getFirst().region()));
+      assertThat(map.toLiveHtml()).isEqualTo(map.toHtml().replace("mode=\"saved", "mode=\"live"));
       buffers.subList(1000, 2000).forEach(Buffer::close);
     }
   }

@@ -2,17 +2,18 @@ package dev.tarn.cli;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import java.util.concurrent.atomic.AtomicLong;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Takes much memory for a moment and lets go by halves, so that one can watch what goes back. */
 final class Burst implements AutoCloseable {
   private static final long MAX_BYTES = 256 << 20;
+  private static final int LARGE = 128 << 10;
   private static final Duration PAUSE = Duration.ofMillis(1500);
 
   private final ByteBufAllocator allocator;
@@ -52,7 +53,7 @@ final class Burst implements AutoCloseable {
     try {
       while (heldBytes.get() < bytes) {
         int size = (int) Math.pow(2, ThreadLocalRandom.current().nextDouble(10, 19));
-        held.add(allocator.directBuffer(size));
+        held.add(size < LARGE ? smallBuffer(size) : largeBuffer(size));
         held.getLast().writeZero(size); // so that RSS shows it
         heldBytes.addAndGet(size);
       }
@@ -65,6 +66,15 @@ final class Burst implements AutoCloseable {
     } finally {
       release(held, 0);
     }
+  }
+
+  // Two sites, so that the profile has holders to compare.
+  private ByteBuf smallBuffer(int size) {
+    return allocator.directBuffer(size);
+  }
+
+  private ByteBuf largeBuffer(int size) {
+    return allocator.directBuffer(size);
   }
 
   private void release(List<ByteBuf> held, int keep) {

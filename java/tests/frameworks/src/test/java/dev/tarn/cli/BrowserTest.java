@@ -89,6 +89,23 @@ class BrowserTest extends WithBrowser {
   }
 
   @Test
+  void theFlameGraphZoomsInAndOut() {
+    try (Buffer _ = heap.allocate(30 * MIB);
+        Buffer _ = heap.allocate(10 * MIB)) {
+      open(demo);
+      WebElement all = find("#flame button");
+      WebElement smaller = find("#flame button[title*='10 MiB']");
+      int whole = all.getSize().width;
+      assertThat(smaller.getSize().width).isBetween(whole / 5, whole / 3);
+      smaller.click();
+      awaitRefreshes();
+      assertThat(smaller.getSize().width).isEqualTo(whole);
+      all.click();
+      assertThat(smaller.getSize().width).isLessThan(whole / 3);
+    }
+  }
+
+  @Test
   void aLivePageSavesACopyThatStandsAlone(@TempDir Path directory) {
     browser.executeCdpCommand(
         "Browser.setDownloadBehavior",
