@@ -96,6 +96,29 @@ class ExposureTest {
     }
   }
 
+  @Test
+  void aCopyThatJoinsTheAgentsHeapIsNoSecondBufferPool() throws Exception {
+    Forked.run(
+        () -> {
+          NativeHeap.shared();
+          NativeHeapMXBean agents = awaitBean("shared");
+          try (var loader = GuestTest.newLoader();
+              Buffer _ = NativeHeap.shared().allocate(MIB);
+              AutoCloseable _ = GuestTest.deploy(loader, 0)) {
+            assertThat(awaitBean("shared#2").getLiveBytes())
+                .isEqualTo(agents.getLiveBytes())
+                .isEqualTo(MIB);
+            await()
+                .until(
+                    () ->
+                        GuestTest.tarnThreads().stream()
+                            .noneMatch(each -> each.getName().equals("tarn-publisher")));
+            assertThat(pools()).hasSize(1);
+          }
+        },
+        "-Dtarn.agent=true");
+  }
+
   public static final class OwnLogManager extends LogManager {
     public OwnLogManager() {}
   }

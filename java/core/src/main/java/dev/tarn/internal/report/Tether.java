@@ -46,6 +46,7 @@ public final class Tether {
   private final Arena lifetime = Arena.ofAuto();
 
   /** Returns a stand-in for {@code target}. The type must be one of the JDK's interfaces. */
+  @SuppressWarnings("ReferenceEquality") // it is the proxy's equals
   public <T> T proxy(Class<T> type, T target) throws ReflectiveOperationException {
     InvocationHandler strong =
         (proxy, method, arguments) -> {
