@@ -12,6 +12,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.LogManager;
 import java.util.stream.Stream;
@@ -19,7 +20,10 @@ import javax.management.JMX;
 import javax.management.MBeanServerFactory;
 import javax.management.MalformedObjectNameException;
 import javax.management.ObjectName;
+import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -36,7 +40,7 @@ class ExposureTest {
     return getPlatformMBeanServer().isRegistered(beanName(name));
   }
 
-  static NativeHeapMXBean awaitBean(String name) throws MalformedObjectNameException {
+  private static NativeHeapMXBean awaitBean(String name) throws MalformedObjectNameException {
     await().until(() -> isPublished(name));
     return JMX.newMXBeanProxy(getPlatformMBeanServer(), beanName(name), NativeHeapMXBean.class);
   }
@@ -135,6 +139,34 @@ class ExposureTest {
 
           await().until(() -> GuestTest.tarnThreads().isEmpty());
           assertThat(isPublished("shared")).isTrue();
+        });
+  }
+
+  @Test
+  void aRecordingThatStartsLaterGetsTheFiguresAndTheTopHolders() throws Exception {
+    Forked.run(
+        () -> {
+          NativeHeap heap = NativeHeap.builder().name("periodic").build();
+          List<Buffer> held = Stream.generate(() -> heap.allocate(MIB)).limit(64).toList();
+          awaitBean("periodic");
+          assertThat(FlightRecorder.isInitialized()).isFalse();
+          var latest = new ConcurrentHashMap<String, RecordedEvent>();
+          try (var stream = new RecordingStream()) {
+            stream.setReuse(false);
+            stream.onEvent(event -> latest.put(event.getEventType().getName(), event));
+            stream.startAsync();
+            await()
+                .until(
+                    () ->
+                        latest.containsKey("dev.tarn.HeapHolder")
+                            && latest.containsKey("dev.tarn.HeapFigures"));
+          }
+          assertThat(latest.get("dev.tarn.HeapFigures").getLong("live")).isEqualTo(64 * MIB);
+          RecordedEvent holder = latest.get("dev.tarn.HeapHolder");
+          assertThat(holder.getString("heap")).isEqualTo("periodic");
+          assertThat(holder.getString("holder")).contains("ExposureTest");
+          assertThat(holder.getLong("live")).isBetween(32 * MIB, 96 * MIB);
+          held.forEach(Buffer::close);
         });
   }
 

@@ -6,18 +6,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tarn.testing.Forked;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
-import jdk.jfr.consumer.RecordingStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -82,34 +78,6 @@ class ObservabilityTest {
         .anyMatch(event -> is(event, "LimitFailure") && event.getLong("request") == 9 * MIB)
         .anyMatch(
             event -> is(event, "Leak") && event.getString("site").contains("ObservabilityTest"));
-  }
-
-  @Test
-  void aRecordingThatStartsLaterGetsTheFiguresAndTheTopHolders() throws Exception {
-    Forked.run(
-        () -> {
-          NativeHeap heap = NativeHeap.builder().name("periodic").build();
-          List<Buffer> held = Stream.generate(() -> heap.allocate(MIB)).limit(64).toList();
-          ExposureTest.awaitBean("periodic");
-          assertThat(FlightRecorder.isInitialized()).isFalse();
-          var latest = new ConcurrentHashMap<String, RecordedEvent>();
-          try (var stream = new RecordingStream()) {
-            stream.setReuse(false);
-            stream.onEvent(event -> latest.put(event.getEventType().getName(), event));
-            stream.startAsync();
-            await()
-                .until(
-                    () ->
-                        latest.containsKey("dev.tarn.HeapHolder")
-                            && latest.containsKey("dev.tarn.HeapFigures"));
-          }
-          assertThat(latest.get("dev.tarn.HeapFigures").getLong("live")).isEqualTo(64 * MIB);
-          RecordedEvent holder = latest.get("dev.tarn.HeapHolder");
-          assertThat(holder.getString("heap")).isEqualTo("periodic");
-          assertThat(holder.getString("holder")).contains("ObservabilityTest");
-          assertThat(holder.getLong("live")).isBetween(32 * MIB, 96 * MIB);
-          held.forEach(Buffer::close);
-        });
   }
 
   private static boolean is(RecordedEvent event, String name) {

@@ -142,7 +142,7 @@ class BrowserTest extends WithBrowser {
     find("#pause").click(); // so that the page does not see the port closed
     int port = demo.port();
     demo.close();
-    try (var _ = new ServerSocket(port, 50, InetAddress.getByName("127.0.0.1"))) {
+    try (var _ = new ServerSocket(port, 50, InetAddress.ofLiteral("127.0.0.1"))) {
       find("#pause").click();
       awaitStatus("The server does not answer.");
       assertThat(find("main").getCssValue("opacity")).isEqualTo("0.5");
