@@ -9,12 +9,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the manual's own commands, on a JVM of the test's. */
 class TroubleshootingTest {
   private static final List<ByteBuf> FORGOTTEN = new ArrayList<>();
+  static volatile byte[] garbage;
 
   private static String shell(String commands, String directory) throws Exception {
     String script =
@@ -38,8 +40,11 @@ class TroubleshootingTest {
     Forked.run(
         () -> {
           shell(steps[0], directory);
+          var random = new SplittableRandom(15);
           for (int i = 0; i < 500_000; i++) {
             FORGOTTEN.add(TarnByteBufAllocator.DEFAULT.directBuffer(16));
+            // In a regular loop the same object of each round can end every TLAB.
+            garbage = new byte[random.nextInt(64)];
           }
           System.gc(); // only what has survived a collection is reported
           assertThat(shell(steps[1], directory)).contains("FORGOTTEN", "TroubleshootingTest");
