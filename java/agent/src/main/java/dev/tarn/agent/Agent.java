@@ -18,6 +18,9 @@ public final class Agent {
    */
   public static void premain(@Nullable String options, Instrumentation instrumentation) {
     try {
+      if (!installed) {
+        Options.readProperties();
+      }
       Options.apply(options);
       String whyOff = Platform.whyOff();
       if (whyOff != null) {
@@ -29,7 +32,6 @@ public final class Agent {
       Object unusedBuilder = NativeHeap.sharedBuilder();
       if (!installed) {
         installed = true;
-        Options.warnOfUnknownProperties();
         System.setProperty("tarn.agent", "true");
         instrumentation.addTransformer(new Transformer());
       }

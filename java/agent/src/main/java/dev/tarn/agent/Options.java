@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** The names of Tarn's settings. Their values are parsed by the code that uses them. */
 final class Options {
   private static final String PREFIX = "tarn.";
+  private static final String STARTERS_OWN = "tarn.heap";
   private static final List<String> SETTINGS =
       List.of("enabled", "limit", "guard", "leakTracking", "exitOnExhaustion", "native.dir");
 
@@ -28,11 +29,15 @@ final class Options {
     }
   }
 
-  /** A misspelt limit would otherwise be no limit, silently. */
-  static void warnOfUnknownProperties() {
+  /**
+   * Gives each setting its usual spelling, and warns of unknown ones. A misspelt limit would
+   * otherwise be no limit, silently.
+   */
+  static void readProperties() {
     for (String property : System.getProperties().stringPropertyNames()) {
       if (!property.regionMatches(true, 0, PREFIX, 0, PREFIX.length())
-          || property.startsWith("tarn.agent")) {
+          || property.startsWith("tarn.agent")
+          || property.equals(STARTERS_OWN)) {
         continue;
       }
       String setting = spelling(property);
@@ -40,8 +45,8 @@ final class Options {
         Console.warn(
             "the agent does not know -D%s. Its settings are tarn.%s"
                 .formatted(property, String.join(", tarn.", SETTINGS)));
-      } else if (!property.equals(PREFIX + setting)) {
-        Console.warn("the agent does not know -D%s. Write tarn.%s".formatted(property, setting));
+      } else {
+        System.setProperty(PREFIX + setting, System.clearProperty(property));
       }
     }
   }

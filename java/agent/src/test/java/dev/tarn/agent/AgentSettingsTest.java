@@ -31,8 +31,12 @@ class AgentSettingsTest {
   void unknownPropertiesAreNamed() throws Exception {
     assertThat(Jvm.start(0, "-Dtarn.limt=1g", "-Dtarn.leak-tracking=full", "-Dtarn.limit=1 GiB"))
         .contains("does not know -Dtarn.limt. Its settings are")
-        .contains("does not know -Dtarn.leak-tracking. Write tarn.leakTracking")
-        .doesNotContain("-Dtarn.limit");
+        .doesNotContain("-Dtarn.limit", "-Dtarn.leak-tracking");
+  }
+
+  @Test
+  void aPropertyWorksInAnySpelling() throws Exception {
+    assertThat(Jvm.start(0, "-DTarn.Enabled=false")).contains("tarn: off");
   }
 
   @Test
