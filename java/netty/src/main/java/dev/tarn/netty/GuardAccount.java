@@ -27,6 +27,9 @@ final class GuardAccount {
   /** What it reads ends up in write queues, so reading more finishes nothing. */
   boolean feeder;
 
+  /** Closing it would close streams, which have accounts of their own. */
+  volatile boolean shared;
+
   /** It may read although it holds more than the share. */
   volatile boolean pass;
 

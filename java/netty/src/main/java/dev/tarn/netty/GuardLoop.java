@@ -186,7 +186,7 @@ final class GuardLoop {
     nextTick = executor.schedule(this::tick, period, NANOSECONDS);
     long now = System.nanoTime();
     // Nobody can make progress while this loop is held up, so a late tick counts for little.
-    long elapsed = sampling ? Math.min(now - tickedAt, 2 * period) : 0;
+    long elapsed = sampling ? Math.min(now - tickedAt, Math.max(period, SLOW_TICK)) : 0;
     tickedAt = now;
     look(elapsed, level);
     resume(level.reaches(OverloadPolicy.PAUSE) ? level.limit() / 32 : Long.MAX_VALUE);
@@ -234,6 +234,10 @@ final class GuardLoop {
     return condemned;
   }
 
+  void resumeThoseThatAreOver() {
+    blocked.stream().filter(GuardTap::isOver).toList().forEach(GuardTap::resume);
+  }
+
   /** Each connection that resumes reads at least once, so only so many do at a time. */
   private void resume(long budget) {
     for (GuardTap tap : List.copyOf(blocked)) {
@@ -248,7 +252,8 @@ final class GuardLoop {
    * time, since handlers release the rest in a later task.
    */
   boolean makeRoom(int bytes, Level level) {
-    boolean mayClose = !isFraming();
+    boolean mayClose =
+        StackWalker.getInstance().walk(all -> all.noneMatch(GuardLoop::forbidsClosing));
     Set<GuardAccount> outOfReach = new HashSet<>();
     boolean coming;
     synchronized (guard.policy) {
@@ -268,17 +273,14 @@ final class GuardLoop {
   }
 
   /**
-   * Whether the allocation comes from the middle of a TLS record or an HTTP/2 frame. A closing runs
-   * listeners, and whatever they wrote to that connection would overtake the bytes in hand.
+   * Whether an allocation from this frame must close nothing. A closing runs listeners, and what
+   * they wrote would overtake a TLS record or an HTTP/2 frame in the making. A transport that asks
+   * for a read buffer goes on to use its descriptor, which by then could be another socket's.
    */
-  private static boolean isFraming() {
-    return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames.anyMatch(
-                    frame ->
-                        frame.getClassName().endsWith("Http2FrameWriter")
-                            || (frame.getClassName().endsWith(".SslHandler")
-                                && frame.getMethodName().startsWith("wrap"))));
+  private static boolean forbidsClosing(StackWalker.StackFrame frame) {
+    String type = frame.getClassName();
+    return type.endsWith("Http2FrameWriter")
+        || (type.endsWith(".SslHandler") && frame.getMethodName().startsWith("wrap"))
+        || (type.contains("RecvByteBufAllocator") && frame.getMethodName().equals("allocate"));
   }
 }

@@ -26,6 +26,7 @@ final class GuardSocket extends GuardTap implements Payer {
   /** Sums over its watched streams, which keep them up to date. */
   long streamsReceived;
 
+  long streamsQueued;
   long streamsHolding;
 
   GuardSocket(Channel channel, GuardLoop loop) {

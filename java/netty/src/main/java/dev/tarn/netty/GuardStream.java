@@ -5,8 +5,12 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.http2.DefaultHttp2ResetFrame;
+import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2DataFrame;
 import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2LocalFlowController;
+import io.netty.handler.codec.http2.Http2Stream;
 import io.netty.handler.codec.http2.Http2StreamChannel;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -19,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A paused stream sends no window update, which stops its peer and no other stream.
  */
 final class GuardStream extends GuardTap {
+  /** A frame pins the whole buffer that it was read into, so a stream holds more than it got. */
+  private static final int MOST_PINNED = 8;
+
   private final GuardSocket socket;
 
   /** The data that waits for flow control. The codec reads it piecemeal, which shows progress. */
@@ -29,10 +36,12 @@ final class GuardStream extends GuardTap {
   private long received;
   private long holdingAtSample;
   private boolean removed;
+  private int windowLent;
 
   private GuardStream(Channel channel, GuardSocket socket) {
     super(channel, socket.loop);
     this.socket = socket;
+    socket.account.shared = true;
   }
 
   static @Nullable GuardTap of(Channel channel, GuardSocket socket) {
@@ -48,11 +57,13 @@ final class GuardStream extends GuardTap {
       int size = data.content().readableBytes();
       unsent.add(data.content());
       queued += size;
+      socket.streamsQueued += size;
       promise = promise.unvoid();
       promise.addListener(
           done -> {
             unsent.poll();
             queued -= size;
+            socket.streamsQueued -= size;
             wrote = true;
           });
     }
@@ -61,7 +72,8 @@ final class GuardStream extends GuardTap {
 
   @Override
   long holding() {
-    double kept = Math.min(1, socket.charged() / (double) Math.max(1, socket.streamsReceived));
+    long inbound = Math.max(0, socket.charged() - socket.streamsQueued);
+    double kept = Math.min(MOST_PINNED, inbound / (double) Math.max(1, socket.streamsReceived));
     return Math.max((long) (received * kept), queued);
   }
 
@@ -108,7 +120,35 @@ final class GuardStream extends GuardTap {
 
   @Override
   boolean mayPause() {
-    return true;
+    return !isOver();
+  }
+
+  @Override
+  boolean isOver() {
+    Http2Stream.State state = ((Http2StreamChannel) channel).stream().state();
+    return state == Http2Stream.State.CLOSED || !socket.channel.isOpen();
+  }
+
+  /**
+   * What a paused stream has not taken would use up the connection's window, so that is widened
+   * meanwhile. By twice the stream's window, since Netty renews one only when half has been taken.
+   */
+  @Override
+  void blockedChanged(boolean blocked) {
+    var codec = socket.channel.pipeline().get(Http2ConnectionHandler.class);
+    if (codec == null || !socket.channel.isActive() || blocked == windowLent > 0) {
+      return;
+    }
+    Http2Stream whole = codec.connection().connectionStream();
+    Http2LocalFlowController windows = codec.connection().local().flowController();
+    int room = Integer.MAX_VALUE - windows.initialWindowSize(whole);
+    int change = blocked ? (int) Math.min(2L * windows.initialWindowSize(), room) : -windowLent;
+    windowLent += change;
+    try {
+      windows.incrementWindowSize(whole, change);
+    } catch (Http2Exception e) {
+      socket.channel.pipeline().fireExceptionCaught(e);
+    }
   }
 
   @Override

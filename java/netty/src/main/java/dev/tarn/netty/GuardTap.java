@@ -68,6 +68,11 @@ abstract class GuardTap extends ChannelDuplexHandler {
 
   abstract boolean mayPause();
 
+  /** Whether nothing more can arrive. A stream closes only once its last frames have been read. */
+  boolean isOver() {
+    return false;
+  }
+
   /** Whether the stack is inside a read of this channel. */
   abstract boolean isReading();
 
@@ -79,6 +84,9 @@ abstract class GuardTap extends ChannelDuplexHandler {
 
   /** Undoes {@link #interruptReads} before any other handler can notice. */
   void restoreReads() {}
+
+  /** Called as the tap begins and ceases to keep requests to read from the channel. */
+  void blockedChanged(boolean blocked) {}
 
   final void begin() {
     loop.add(this);
@@ -124,7 +132,7 @@ abstract class GuardTap extends ChannelDuplexHandler {
   }
 
   private boolean exceeds(long share, long more) {
-    return share != Long.MAX_VALUE && !account.pass && holding() + more > share && mayPause();
+    return share != Long.MAX_VALUE && !account.pass && holding() + more > share;
   }
 
   /** Only a small read by one who holds nothing can be a new request with a large answer. */
@@ -151,7 +159,7 @@ abstract class GuardTap extends ChannelDuplexHandler {
       block();
     } else {
       // Before the handlers run, since they may ask for the next read.
-      if (!blocked && exceeds(policy.share, lastReadSize)) {
+      if (!blocked && exceeds(policy.share, lastReadSize) && mayPause()) {
         pause();
       }
       deliver(context, message);
@@ -174,6 +182,7 @@ abstract class GuardTap extends ChannelDuplexHandler {
     blocked = true;
     blockedAt = System.nanoTime();
     loop.block(this);
+    blockedChanged(true);
   }
 
   @Override
@@ -200,6 +209,9 @@ abstract class GuardTap extends ChannelDuplexHandler {
 
   final boolean mayResume() {
     OverloadPolicy policy = loop.guard.policy;
+    if (isOver()) {
+      return blocked;
+    }
     if (delayed != null) {
       return !policy.gateShut || System.nanoTime() - blockedAt >= LONGEST_DELAY;
     }
@@ -213,6 +225,7 @@ abstract class GuardTap extends ChannelDuplexHandler {
       boolean wanted = blocked && wantsToRead();
       blocked = readAskedFor = false;
       loop.unblock(this);
+      blockedChanged(false);
       if (wanted && channel.isOpen()) {
         context.read();
       }
@@ -274,6 +287,9 @@ abstract class GuardTap extends ChannelDuplexHandler {
   @Override
   public final void channelInactive(ChannelHandlerContext context) {
     deliverDelayed(context);
+    if (account.shared) {
+      loop.resumeThoseThatAreOver(); // a loop that is shutting down has no next tick
+    }
     context.fireChannelInactive();
   }
 

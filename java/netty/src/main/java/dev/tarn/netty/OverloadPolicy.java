@@ -205,10 +205,13 @@ final class OverloadPolicy {
     condemn(wanted, eligible, passLast.thenComparing(GUILTIEST), why);
   }
 
-  /** Bytes times time, in which a stall counts most and closing a writer frees most surely. */
+  /**
+   * Bytes times time. A stall counts most, closing a writer frees most surely, and streams go
+   * before their connection.
+   */
   private static double guilt(GuardAccount account) {
     double time = 1e6 + account.sinceShrunk + 8.0 * account.stalled;
-    return time * account.bytes * (account.writer() ? 4 : 1);
+    return time * account.bytes * (account.writer() ? 4 : 1) / (account.shared ? 64 : 1);
   }
 
   private void condemn(

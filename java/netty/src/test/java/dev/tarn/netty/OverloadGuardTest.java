@@ -6,60 +6,31 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.HeapExhaustedError;
-import dev.tarn.NativeHeap;
+import dev.tarn.netty.testing.Tls;
 import io.netty.bootstrap.Bootstrap;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.embedded.EmbeddedChannel;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.SocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.codec.http2.DefaultHttp2DataFrame;
-import io.netty.handler.codec.http2.DefaultHttp2Headers;
-import io.netty.handler.codec.http2.DefaultHttp2HeadersFrame;
-import io.netty.handler.codec.http2.DefaultHttp2WindowUpdateFrame;
-import io.netty.handler.codec.http2.Http2DataFrame;
-import io.netty.handler.codec.http2.Http2FrameCodecBuilder;
-import io.netty.handler.codec.http2.Http2HeadersFrame;
-import io.netty.handler.codec.http2.Http2MultiplexHandler;
-import io.netty.handler.codec.http2.Http2StreamChannelBootstrap;
-import io.netty.util.ReferenceCountUtil;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Queue;
 import java.util.Random;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.zip.CRC32;
-import org.awaitility.Awaitility;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -67,145 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The guard on real sockets. Its decisions are tested in {@link OverloadPolicyTest}. */
 @SuppressWarnings("FutureReturnValueIgnored")
-class OverloadGuardTest {
-  private static final int MIB = 1 << 20;
-
-  private final NativeHeap heap = NativeHeap.builder().name("guarded").limit("64m").build();
-  private final TarnByteBufAllocator allocator = new TarnByteBufAllocator(heap);
-  private final List<EventLoopGroup> groups = new ArrayList<>();
-  private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
-  private final BlockingQueue<Channel> accepted = new LinkedBlockingQueue<>();
-  private final Queue<Throwable> causes = new ConcurrentLinkedQueue<>();
-  private InetSocketAddress address;
-
-  @AfterEach
-  void nothingIsLeft() throws IOException {
-    for (Socket socket : sockets) {
-      socket.close();
-    }
-    groups.forEach(group -> group.shutdownGracefully(0, 5, SECONDS).syncUninterruptibly());
-    heap.assertNoLiveBlocks();
-    heap.close();
-  }
-
-  private static void await(Callable<Boolean> condition) {
-    Awaitility.await().pollInterval(Duration.ofMillis(5)).atMost(60, SECONDS).until(condition);
-  }
-
-  private static ChannelHandler initializer(Consumer<Channel> setUp) {
-    return new ChannelInitializer<>() {
-      @Override
-      protected void initChannel(Channel channel) {
-        setUp.accept(channel);
-      }
-    };
-  }
-
-  private void serve(boolean epoll, int loops, Consumer<Channel> setUp) {
-    var io = epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory();
-    groups.add(new MultiThreadIoEventLoopGroup(loops, io));
-    var initializer =
-        new ChannelInitializer<SocketChannel>() {
-          @Override
-          protected void initChannel(SocketChannel channel) {
-            OverloadGuard.watch(channel);
-            setUp.accept(channel);
-            accepted.add(channel);
-          }
-        };
-    Channel server =
-        new ServerBootstrap()
-            .group(groups.getLast())
-            .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
-            .childOption(ChannelOption.ALLOCATOR, allocator)
-            .childOption(ChannelOption.SO_SNDBUF, 64 << 10)
-            .childHandler(initializer)
-            .bind(InetAddress.getLoopbackAddress(), 0)
-            .syncUninterruptibly()
-            .channel();
-    address = (InetSocketAddress) server.localAddress();
-  }
-
-  private Socket connect() throws IOException {
-    var socket = new Socket(address.getAddress(), address.getPort());
-    socket.setSoTimeout(60_000);
-    sockets.add(socket);
-    return socket;
-  }
-
-  private Channel connectAndAccept() throws Exception {
-    connect();
-    return accepted.take();
-  }
-
-  private static <T> T onLoop(Channel channel, Callable<T> task) {
-    return channel.eventLoop().submit(task).syncUninterruptibly().getNow();
-  }
-
-  private ByteBuf filled(int size) {
-    return allocator.directBuffer(size).writerIndex(size);
-  }
-
-  /** Notes why its channel was closed. */
-  private class Noting extends ChannelInboundHandlerAdapter {
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-      causes.add(cause);
-      context.close();
-    }
-  }
-
-  /** Holds each message until it is whole, and answers with its checksum's low byte. */
-  private class Aggregator extends Noting {
-    final Queue<ByteBuf> parts = new ConcurrentLinkedQueue<>();
-    final CRC32 sum = new CRC32();
-    final AtomicLong received = new AtomicLong();
-    final long length;
-    final boolean autoRead;
-
-    Aggregator(long length, boolean autoRead) {
-      this.length = length;
-      this.autoRead = autoRead;
-    }
-
-    @Override
-    public void handlerAdded(ChannelHandlerContext context) {
-      context.channel().config().setAutoRead(autoRead);
-      context.read();
-    }
-
-    @Override
-    public void channelRead(ChannelHandlerContext context, Object message) {
-      checkAutoRead(context);
-      ByteBuf part = (ByteBuf) message;
-      parts.add(part);
-      sum.update(part.nioBuffer());
-      if (received.addAndGet(part.readableBytes()) == length) {
-        channelInactive(context);
-        context.writeAndFlush(context.alloc().buffer(1).writeByte((int) sum.getValue()));
-      }
-    }
-
-    @Override
-    public void channelReadComplete(ChannelHandlerContext context) {
-      checkAutoRead(context);
-      if (!autoRead) {
-        context.read();
-      }
-    }
-
-    void checkAutoRead(ChannelHandlerContext context) {
-      assertThat(context.channel().config().isAutoRead()).isEqualTo(autoRead);
-    }
-
-    @Override
-    public void channelInactive(ChannelHandlerContext context) {
-      for (ByteBuf part; (part = parts.poll()) != null; ) {
-        part.release();
-      }
-    }
-  }
-
+class OverloadGuardTest extends WithGuardedServer {
   @Test
   void itEntersThePipelineOnlyOnceTheHeapIsInUse() throws Exception {
     serve(false, 1, OverloadGuard::watch);
@@ -262,7 +95,7 @@ class OverloadGuardTest {
                   return socket.getInputStream().read();
                 }));
       }
-      boolean unused = sent.await(5, SECONDS); // small socket buffers keep some senders waiting
+      var _ = sent.await(5, SECONDS); // small socket buffers keep some senders waiting
       groups
           .getFirst()
           .execute(
@@ -360,83 +193,82 @@ class OverloadGuardTest {
   }
 
   @Test
-  void stalledStreamsAreResetAndTheirConnectionGoesOn() throws Exception {
-    Consumer<Channel> stream =
-        channel -> {
-          OverloadGuard.watch(channel);
-          channel.pipeline().addLast(new LargeAnswer());
-        };
-    serve(
-        false,
-        1,
-        each ->
-            each.pipeline()
-                .addLast(
-                    Http2FrameCodecBuilder.forServer().gracefulShutdownTimeoutMillis(0).build())
-                .addLast(new Http2MultiplexHandler(initializer(stream))));
-    Channel client = connectWithHttp2();
-    for (int i = 0; i < 40; i++) {
-      request(client, false);
+  void aStalledReaderBehindTlsIsClosedWithoutAGoodbye() throws Exception {
+    Tls tls = Tls.by(SslProvider.JDK);
+    serve(false, 1, each -> each.pipeline().addLast(waitingForEver(tls, each), new Noting()));
+    groups.add(new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory()));
+    SslHandler clientTls =
+        tls.client().newHandler(UnpooledByteBufAllocator.DEFAULT, "localhost", 0);
+    var bootstrap = new Bootstrap().group(groups.getLast()).channel(NioSocketChannel.class);
+    Channel client = bootstrap.handler(clientTls).connect(address).sync().channel();
+    clientTls.handshakeFuture().sync();
+    onLoop(client, () -> client.config().setAutoRead(false));
+    Channel stalled = accepted.take();
+    stalled.pipeline().get(SslHandler.class).handshakeFuture().sync();
+    while (stalled.isOpen() && heap.stats().liveBytes() < 56 * MIB) {
+      onLoop(stalled, () -> stalled.writeAndFlush(filled(MIB)));
     }
-    await(() -> heap.stats().closings() >= 25);
-    assertThat(request(client, true).get(60, SECONDS)).isEqualTo(4 * MIB);
-    assertThat(client.isOpen()).isTrue();
-    assertThat(causes).isNotEmpty().allMatch(OverloadException.class::isInstance);
-    assertThat(heap.stats().failures()).isZero();
+    await(() -> !causes.isEmpty() && heap.stats().liveBlocks() == 0);
+    assertThat(causes.peek()).isInstanceOf(OverloadException.class);
   }
 
-  private class LargeAnswer extends Noting {
-    @Override
-    public void channelRead(ChannelHandlerContext context, Object message) {
-      if (message instanceof Http2HeadersFrame) {
-        context.write(new DefaultHttp2HeadersFrame(new DefaultHttp2Headers().status("200")));
-        context.writeAndFlush(new DefaultHttp2DataFrame(filled(4 * MIB), true));
+  private static SslHandler waitingForEver(Tls contexts, Channel channel) {
+    SslHandler tls = contexts.server().newHandler(channel.alloc());
+    tls.setCloseNotifyFlushTimeoutMillis(0);
+    return tls;
+  }
+
+  /** The writer makes progress all the time, so the gate stays shut. */
+  @Test
+  void aRequestAtTheGateIsDelayedButNotLost() throws Exception {
+    serve(false, 1, each -> each.pipeline().addLast(new Aggregator(1, true)));
+    Socket slow = connect();
+    Channel writer = accepted.take();
+    writer.writeAndFlush(filled(57 * MIB));
+    Thread.startVirtualThread(() -> sip(slow));
+    await(() -> Guard.of(allocator).policy.gateShut);
+    Socket request = connect();
+    request.getOutputStream().write(0);
+    var sum = new CRC32();
+    sum.update(0);
+    assertThat(request.getInputStream().read()).isEqualTo((int) sum.getValue() & 0xff);
+  }
+
+  private static void sip(Socket socket) {
+    try {
+      while (socket.getInputStream().readNBytes(16 << 10).length > 0) {
+        Thread.sleep(2);
+      }
+    } catch (IOException | InterruptedException closed) {
+      // The test is over.
+    }
+  }
+
+  /**
+   * Loops and other threads allocate, make room and close at once, while connections come and go.
+   */
+  @Test
+  void requestsFromEveryThreadTakeRoomFromStalledReadersOnEveryLoop() throws Exception {
+    serve(false, 4, each -> each.pipeline().addLast(new Noting()));
+    try (var threads = Executors.newFixedThreadPool(4)) {
+      Callable<Void> writer =
+          () -> {
+            for (int i = 0; i < 60; i++) {
+              Channel channel = connectAndAccept();
+              Callable<?> write = () -> channel.writeAndFlush(filled(3 * MIB));
+              try {
+                var _ = i % 2 == 0 ? write.call() : onLoop(channel, write);
+              } catch (HeapExhaustedError outrun) {
+                // Others may take the room that was made for it, again and again.
+              }
+            }
+            return null;
+          };
+      for (Future<Void> each : threads.invokeAll(Collections.nCopies(4, writer))) {
+        each.get();
       }
     }
-  }
-
-  private Channel connectWithHttp2() throws InterruptedException {
-    groups.add(new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory()));
-    var codec = Http2FrameCodecBuilder.forClient().gracefulShutdownTimeoutMillis(0).build();
-    var streams = new Http2MultiplexHandler(new ChannelInboundHandlerAdapter());
-    Channel client =
-        new Bootstrap()
-            .group(groups.getLast())
-            .channel(NioSocketChannel.class)
-            .handler(initializer(each -> each.pipeline().addLast(codec, streams)))
-            .connect(address)
-            .sync()
-            .channel();
-    client.writeAndFlush(new DefaultHttp2WindowUpdateFrame(1 << 30)).sync();
-    return client;
-  }
-
-  private static CompletableFuture<Integer> request(Channel client, boolean reads)
-      throws InterruptedException {
-    var length = new CompletableFuture<Integer>();
-    var counter =
-        new ChannelInboundHandlerAdapter() {
-          int received;
-
-          @Override
-          public void channelRead(ChannelHandlerContext context, Object message) {
-            received += message instanceof Http2DataFrame data ? data.content().readableBytes() : 0;
-            ReferenceCountUtil.release(message);
-          }
-
-          @Override
-          public void channelInactive(ChannelHandlerContext context) {
-            length.complete(received);
-          }
-        };
-    var headers = new DefaultHttp2Headers().method("GET").scheme("http").path("/");
-    new Http2StreamChannelBootstrap(client)
-        .option(ChannelOption.AUTO_READ, reads)
-        .handler(counter)
-        .open()
-        .sync()
-        .getNow()
-        .writeAndFlush(new DefaultHttp2HeadersFrame(headers, true));
-    return length;
+    await(() -> causes.size() == heap.stats().closings());
+    assertThat(causes).hasSizeGreaterThan(150).allMatch(OverloadException.class::isInstance);
   }
 }
