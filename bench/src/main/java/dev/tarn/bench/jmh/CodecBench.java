@@ -59,7 +59,7 @@ public class CodecBench {
   private EmbeddedChannel sender;
   private EmbeddedChannel receiver;
   private Function<ByteBuf, Object> message;
-  private byte[] payload;
+  byte[] payload;
   private long sent;
 
   @Setup
@@ -74,7 +74,7 @@ public class CodecBench {
     OverloadGuard.watch(receiver);
   }
 
-  void setUp(ByteBufAllocator allocator) throws Exception {
+  final void setUp(ByteBufAllocator allocator) throws Exception {
     this.allocator = allocator;
     payload = new byte[size];
     List<ChannelHandler> ends = encoderAndDecoder();

@@ -16,9 +16,9 @@ import java.util.stream.Stream;
  * guarded and an unguarded copy of a row take turns in one JVM, and the median ratio counts.
  */
 public final class GuardCost {
-  private static final long LIMIT = 1 << 30;
+  private static final int LIMIT = 1 << 30;
   private static final int BATCH = 200;
-  private static final long PHASE_NANOS = 1_300_000_000;
+  private static final long PHASE_NANOS = 1_100_000_000;
 
   private GuardCost() {}
 
@@ -40,19 +40,22 @@ public final class GuardCost {
 
   private static List<Double> compare(String codec, int size) throws Exception {
     NativeHeap heap = NativeHeap.builder().limit(LIMIT).build();
-    CodecBench plain = row(codec, size, heap);
-    CodecBench guarded = row(codec, size, heap);
+    var watched = new TarnByteBufAllocator(heap);
+    CodecBench plain = row(codec, size, new TarnByteBufAllocator(heap));
+    CodecBench guarded = row(codec, size, watched);
+    guarded.payload = plain.payload; // an array's alignment changes the time to copy it
     guarded.guard();
     double asleep = settledCost(plain, guarded);
-    heap.raw().allocate(LIMIT / 4); // until the JVM ends
+    watched.directBuffer(LIMIT / 4); // wakes the guard, and stays until the JVM ends
     return List.of(asleep, settledCost(plain, guarded));
   }
 
-  private static CodecBench row(String codec, int size, NativeHeap heap) throws Exception {
+  private static CodecBench row(String codec, int size, TarnByteBufAllocator allocator)
+      throws Exception {
     var row = new CodecBench();
     row.codec = codec;
     row.size = size;
-    row.setUp(new TarnByteBufAllocator(heap));
+    row.setUp(allocator);
     return row;
   }
 
