@@ -4,6 +4,7 @@ import dev.tarn.NativeHeap;
 import dev.tarn.bench.harness.Children;
 import dev.tarn.bench.report.Table;
 import dev.tarn.netty.TarnByteBufAllocator;
+import io.netty.buffer.ByteBuf;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.io.IOException;
 import java.util.Arrays;
@@ -46,8 +47,10 @@ public final class GuardCost {
     guarded.payload = plain.payload; // an array's alignment changes the time to copy it
     guarded.guard();
     double asleep = settledCost(plain, guarded);
-    watched.directBuffer(LIMIT / 4); // wakes the guard, and stays until the JVM ends
-    return List.of(asleep, settledCost(plain, guarded));
+    ByteBuf ballast = watched.directBuffer(LIMIT / 4);
+    double awake = settledCost(plain, guarded);
+    ballast.release();
+    return List.of(asleep, awake);
   }
 
   private static CodecBench row(String codec, int size, TarnByteBufAllocator allocator)

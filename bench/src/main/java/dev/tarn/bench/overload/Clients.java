@@ -78,7 +78,8 @@ final class Clients implements AutoCloseable {
     if (connection == null || (connection.isDone() && !connection.channel().isActive())) {
       var codec = Http2FrameCodecBuilder.forClient().gracefulShutdownTimeoutMillis(0).build();
       var streams = new Http2MultiplexHandler(new ChannelInboundHandlerAdapter());
-      ChannelFuture fresh = bootstrap.clone().handler(pipeline(codec, streams)).connect();
+      ChannelFuture fresh =
+          bootstrap.clone().handler(pipeline(codec, streams, new Origin.ClosesOnError())).connect();
       // Stalled streams must not use up the whole connection's window. The task follows the
       // preface.
       fresh.addListener(

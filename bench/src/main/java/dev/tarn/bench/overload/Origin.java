@@ -5,6 +5,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
@@ -39,7 +40,9 @@ final class Origin implements AutoCloseable {
   private final EventLoopGroup group =
       new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
   final int port =
-      serve(new ServerBootstrap().group(group), each -> each.pipeline().addLast(new Answers()));
+      serve(
+          new ServerBootstrap().group(group),
+          each -> each.pipeline().addLast(new Answers(), new ClosesOnError()));
 
   /** {@return a buffer that takes no memory of its own} */
   static ByteBuf bytes(int count) {
@@ -85,12 +88,15 @@ final class Origin implements AutoCloseable {
     group.shutdownGracefully(0, 5, TimeUnit.SECONDS).syncUninterruptibly();
   }
 
-  static class Answers extends SimpleChannelInboundHandler<FullHttpRequest> {
+  private static final class Answers extends SimpleChannelInboundHandler<FullHttpRequest> {
     @Override
     protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
       context.writeAndFlush(ok(bytes(sizeAskedBy(request))));
     }
+  }
 
+  /** Resets are what these cases are about, so they are not logged. */
+  static final class ClosesOnError extends ChannelInboundHandlerAdapter {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
       context.close();

@@ -12,6 +12,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.http.DefaultFullHttpRequest;
@@ -25,7 +26,7 @@ import java.net.InetAddress;
  * buffer, and relays without asking whether the client keeps up.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // a failed write closes its channel
-public final class PlainServer extends Origin.Answers {
+public final class PlainServer extends SimpleChannelInboundHandler<FullHttpRequest> {
   /** Without it the server makes no call of Tarn's, and has Netty's allocator or the agent's. */
   private static final boolean BY_HAND = Boolean.getBoolean("overload.byHand");
 
@@ -43,7 +44,12 @@ public final class PlainServer extends Origin.Answers {
             .group(new MultiThreadIoEventLoopGroup(4, NioIoHandler.newFactory()))
             .childOption(ChannelOption.ALLOCATOR, ALLOCATOR);
     Gauge.report(
-        Origin.serve(bootstrap, channel -> guarded(channel).pipeline().addLast(new PlainServer())));
+        Origin.serve(
+            bootstrap,
+            channel ->
+                guarded(channel)
+                    .pipeline()
+                    .addLast(new PlainServer(), new Origin.ClosesOnError())));
   }
 
   private static Channel guarded(Channel channel) {
