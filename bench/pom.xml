@@ -149,6 +149,8 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <!-- Spring brings these at run-time scope. -->
+              <excludeArtifactIds>netty-codec-classes-quic,netty-codec-native-quic,netty-codec-dns,netty-resolver-dns,netty-resolver-dns-native-macos,netty-resolver-dns-classes-macos,netty-transport-native-epoll,netty-transport-classes-epoll</excludeArtifactIds>
               <outputFile>${project.build.directory}/classpath</outputFile>
             </configuration>
           </execution>
@@ -159,7 +161,6 @@
               <goal>build-classpath</goal>
             </goals>
             <configuration>
-              <includeScope>provided</includeScope>
               <outputFile>${project.build.directory}/classpath-gateway</outputFile>
             </configuration>
           </execution>
