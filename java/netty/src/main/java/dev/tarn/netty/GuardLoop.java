@@ -140,10 +140,14 @@ final class GuardLoop {
     return level;
   }
 
-  /** Called where any handler could close any channel. */
+  /**
+   * It leaves closings to a tick. Epoll may still have an event in hand for a closed descriptor,
+   * and would give it to the next socket with that number, which a gateway opens at once.
+   */
   void betweenReads() {
     if (lookDue) {
       look(0, measure());
+      poke();
     }
   }
 
@@ -189,6 +193,7 @@ final class GuardLoop {
     long elapsed = sampling ? Math.min(now - tickedAt, Math.max(period, SLOW_TICK)) : 0;
     tickedAt = now;
     look(elapsed, level);
+    condemned().forEach(GuardTap::close);
     resume(level.reaches(OverloadPolicy.PAUSE) ? level.limit() / 32 : Long.MAX_VALUE);
   }
 
@@ -210,7 +215,6 @@ final class GuardLoop {
       // Measured again, since another loop may have freed much while this one waited.
       guard.policy.decide(System.nanoTime(), guard.measure().live(), level.limit());
     }
-    condemned().forEach(GuardTap::close);
   }
 
   private void sample(long elapsed) {
