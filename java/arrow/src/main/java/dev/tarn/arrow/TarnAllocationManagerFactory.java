@@ -4,13 +4,13 @@ import dev.tarn.HeapExhaustedError;
 import dev.tarn.NativeHeap;
 import dev.tarn.spi.BlockAllocator;
 import dev.tarn.spi.LeakWatch;
-import org.jspecify.annotations.Nullable;
 import java.lang.foreign.Arena;
 import org.apache.arrow.memory.AllocationManager;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.memory.ReferenceManager;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives an Arrow allocator blocks of a {@link NativeHeap}, aligned to 64 bytes as the Arrow format

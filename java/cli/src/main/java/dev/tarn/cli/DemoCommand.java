@@ -50,7 +50,10 @@ final class DemoCommand implements Callable<Integer> {
             new Thread(
                 () -> {
                   server.close();
-                  out.println(buffers instanceof TarnByteBufAllocator tarn ? "Stopped with " + tarn.heap().stats().liveBlocks() + " live blocks" : "Stopped");
+                  out.println(
+                      buffers instanceof TarnByteBufAllocator tarn
+                          ? "Stopped with " + tarn.heap().stats().liveBlocks() + " live blocks"
+                          : "Stopped");
                 }));
     out.println("Listening on http://127.0.0.1:" + server.port());
     out.println("  " + DemoServer.ROUTES + ". Ctrl-C stops.");
@@ -61,12 +64,12 @@ final class DemoCommand implements Callable<Integer> {
   private ByteBufAllocator newAllocator() throws IOException {
     return switch (allocator) {
       case TARN -> {
- Throwable cause = NativeHeap.unavailabilityCause();
-    if (cause != null) {
-      throw new IOException(cause.getMessage(), cause);
-    }
-    yield new TarnByteBufAllocator(NativeHeap.shared());
-}
+        Throwable cause = NativeHeap.unavailabilityCause();
+        if (cause != null) {
+          throw new IOException(cause.getMessage(), cause);
+        }
+        yield new TarnByteBufAllocator(NativeHeap.shared());
+      }
       case POOLED -> PooledByteBufAllocator.DEFAULT;
       case ADAPTIVE -> new AdaptiveByteBufAllocator();
     };

@@ -57,8 +57,11 @@ final class GuardPasses {
 
   /** The newest is likeliest to be healthy, the largest frees most, the oldest must not starve. */
   private Optional<GuardAccount> next(SequencedSet<GuardAccount> holders, Terms terms) {
-    var wanting = (turn == 0 ? holders.reversed() : holders).stream().filter(each -> wants(each, terms));
-    return turn == 1 ? wanting.max(Comparator.comparingLong(each -> each.bytes)) : wanting.findFirst();
+    var wanting =
+        (turn == 0 ? holders.reversed() : holders).stream().filter(each -> wants(each, terms));
+    return turn == 1
+        ? wanting.max(Comparator.comparingLong(each -> each.bytes))
+        : wanting.findFirst();
   }
 
   private static boolean wants(GuardAccount account, Terms terms) {

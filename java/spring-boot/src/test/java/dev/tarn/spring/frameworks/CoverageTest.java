@@ -8,30 +8,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.NativeHeap;
 import dev.tarn.micrometer.NettyPoolMetrics;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
 import io.netty.channel.ChannelOption;
 import java.io.File;
+import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 import javax.net.ssl.TrustManagerFactory;
-import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
-import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.http.client.ReactorClientHttpRequestFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
-import org.springframework.beans.BeanUtils;
+import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.http.client.ClientHttpRequestFactoryBuilder;
-import org.springframework.boot.ssl.SslBundles;
-import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.http.client.ReactorClientHttpRequestFactory;
 import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestClient;
@@ -121,7 +117,8 @@ class CoverageTest {
     assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
     var trust = TrustManagerFactory.getInstance("PKIX");
     trust.init(KeyStore.getInstance(new File(keys), "secret".toCharArray()));
-    var tls = Http2SslContextSpec.forClient().configure(each -> each.trustManager(trust)).sslContext();
+    var tls =
+        Http2SslContextSpec.forClient().configure(each -> each.trustManager(trust)).sslContext();
     try (var context =
         start(
             List.of(Clients.class),
