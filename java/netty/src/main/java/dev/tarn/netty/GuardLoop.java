@@ -194,7 +194,9 @@ final class GuardLoop {
     tickedAt = now;
     look(elapsed, level);
     condemned().forEach(GuardTap::close);
-    resume(level.reaches(OverloadPolicy.PAUSE) ? level.limit() / 32 : Long.MAX_VALUE);
+    // Other loops resume theirs too, and all of them together must not use up the room.
+    long budget = Math.clamp((level.limit() - level.live()) / 16, 1, level.limit() / 32);
+    resume(level.reaches(OverloadPolicy.PAUSE) ? budget : Long.MAX_VALUE);
   }
 
   private void stopSampling(Level level) {

@@ -192,7 +192,7 @@ abstract class GuardTap extends ChannelDuplexHandler {
       context.fireChannelReadComplete();
     }
     // Most who were over the share have passed their bytes on by now, and need not await a tick.
-    if (blocked && delayed == null && mayResume()) {
+    if (blocked && delayed == null && !loop.guard.policy.nearlyFull && mayResume()) {
       resume();
     }
   }

@@ -58,6 +58,7 @@ final class OverloadPolicy {
 
   volatile long share = Long.MAX_VALUE;
   volatile boolean gateShut;
+  volatile boolean nearlyFull;
 
   private long gateShutAt;
   private boolean relieving;
@@ -102,6 +103,7 @@ final class OverloadPolicy {
       gateShutAt = now;
     }
     gateShut = shut;
+    nearlyFull = live >= EVICT * percent;
     boolean crowded = live >= CROWDED * percent;
     if (!toBlame || live < (share == Long.MAX_VALUE ? PAUSE : RESUME) * percent) {
       share = Long.MAX_VALUE;
