@@ -1,6 +1,7 @@
 package dev.tarn.bench.harness;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -71,6 +72,7 @@ public record Timer(int forks, int millis, List<String> jvmFlags) {
           nodes
               || row.family().equals("codec")
               || row.threads() > 1
+              || row.name().toLowerCase(Locale.ROOT).contains("elsewhere")
               || Integer.parseInt(row.parameters().getOrDefault("live", "1")) > 1000;
       options
           .mode(Mode.Throughput)
