@@ -41,8 +41,8 @@ abstract sealed class Allocator permits RawAllocator, OwnedAllocator {
     refusals = of.refusals;
     upkeep = of.upkeep;
     sampler = of.sampler;
-    boolean traced = kind == 0 && sampler != null && sampler.takesAll();
-    tracer = traced && sampler != null ? new BlockTracer(zone, sampler) : null;
+    tracer =
+        kind == 0 && sampler != null && sampler.takesAll() ? new BlockTracer(zone, sampler) : null;
     // Tracing is done on the slow paths, so that the fast ones need not ask about it.
     fastZone = tracer != null ? NO_FAST_PATH : zone;
   }

@@ -78,6 +78,11 @@ final class GuardSocket extends GuardTap implements Payer {
     if (message instanceof ByteBuf buffer) {
       TarnByteBuf.chargeTo(buffer, this);
     }
+    passOn(context, message);
+  }
+
+  /** Fires a read of this socket or one of its streams, and pays for the buffers made meanwhile. */
+  void passOn(ChannelHandlerContext context, Object message) {
     GuardSocket outer = loop.reading;
     loop.reading = this;
     try {

@@ -104,13 +104,7 @@ final class GuardStream extends GuardTap {
       received += more;
       socket.streamsReceived += more;
     }
-    GuardSocket outer = loop.reading;
-    loop.reading = socket;
-    try {
-      context.fireChannelRead(message);
-    } finally {
-      loop.reading = outer;
-    }
+    socket.passOn(context, message);
   }
 
   @Override
